@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(Refluid LANGUAGES CXX)
+
+option(REFLUID_PYTHON "Build the Python extension" OFF)
+option(REFLUID_TESTS "Build the C++ tests" OFF)
+set(REFLUID_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(paddle)
+
+if(REFLUID_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,26 @@
+# A layer includes only the layers before it.
+set(layers base tensor program graph operators passes backends/cpu executor)
+list(TRANSFORM layers APPEND /*.cc OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+
+set(proto ${CMAKE_CURRENT_BINARY_DIR}/program/framework.pb)
+add_custom_command(
+  OUTPUT ${proto}.cc ${proto}.h
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out ${PROJECT_BINARY_DIR}
+          ${CMAKE_CURRENT_SOURCE_DIR}/program/framework.proto
+  DEPENDS program/framework.proto)
+
+add_library(refluid STATIC ${sources} ${proto}.cc)
+target_include_directories(refluid PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(refluid SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
+target_link_libraries(refluid PRIVATE Eigen3::Eigen protobuf::libprotobuf PkgConfig::gflags
+                                      PkgConfig::glog PkgConfig::highway Threads::Threads)
+
+# Operators register themselves, so a program must keep every object of the archive.
+add_library(refluid_whole INTERFACE)
+target_link_libraries(refluid_whole INTERFACE -Wl,--whole-archive $<TARGET_FILE:refluid>
+                                              -Wl,--no-whole-archive refluid)
+
+if(REFLUID_PYTHON)
+  add_subdirectory(pybind)
+endif()

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <utility>
+
+#include "paddle/base/text.h"
+
+namespace refluid {
+
+// Decides which exception Python raises.
+enum class ErrorKind {
+  kValue,          // A value or a shape is wrong.
+  kType,           // An element type or a kind of variable is wrong.
+  kPrecondition,   // Something had to be done first.
+  kUnimplemented,  // Valid in Fluid, but not supported here.
+  kIo,
+};
+
+// The one exception for everything that a user can get wrong. Its message says what failed, the
+// actual and expected values, and what to do.
+class Error : public std::exception {
+ public:
+  Error(ErrorKind kind, std::string message) : kind_(kind), message_(std::move(message)) {}
+
+  ErrorKind kind() const { return kind_; }
+  const char* what() const noexcept override { return message_.c_str(); }
+
+  // Adds an indented line that says where the error arose.
+  void AddContext(const std::string& context) {
+    if (!context.empty()) message_ += "\n  " + context;
+  }
+
+ private:
+  ErrorKind kind_;
+  std::string message_;
+};
+
+template <ErrorKind kKind = ErrorKind::kValue, typename... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void Fail(const Parts&... message) {
+  throw Error(kKind, Text(message...));
+}
+
+template <ErrorKind kKind = ErrorKind::kValue, typename... Parts>
+void Require(bool condition, const Parts&... message) {
+  if (!condition) Fail<kKind>(message...);
+}
+
+}  // namespace refluid

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "paddle/graph/builder.h"
+#include "paddle/operators/schema.h"
+
+namespace refluid {
+
+struct OpDesc;
+
+// What a variable holds at one point of a program.
+struct Content {
+  Value tensor;  // For selected rows, their values.
+  Values lod;    // One int64 vector of offsets for each level.
+  Value rows;    // Set only for selected rows.
+  Dim height;
+
+  SparseRows AsSparse() const { return {rows, tensor, height}; }
+  Value Dense() const { return rows ? ToDense(AsSparse()) : tensor; }
+};
+
+using SlotContents = std::map<std::string, std::vector<Content>, std::less<>>;
+
+// Where an op's random numbers come from.
+class RandomSource {
+ public:
+  virtual ~RandomSource() = default;
+  virtual Value Uniform(const OpDesc& op, const Dims& shape, DType dtype) = 0;
+};
+
+// What an operator's Lower() sees: it reads inputs and attributes, builds primitives, and sets
+// outputs. Errors get the op's name, operands and Python line added.
+class Lowering {
+ public:
+  Lowering(const OperatorSchema& schema, const OpDesc& op, const SlotContents& inputs,
+           RandomSource& random);
+
+  bool Has(std::string_view slot) const;
+  Value In(std::string_view slot) const;  // Selected rows are made dense.
+  Values Ins(std::string_view slot) const;
+  const std::vector<Content>& Contents(std::string_view slot) const;
+  std::optional<SparseRows> SparseIn(std::string_view slot) const;  // Empty if it is dense.
+  const std::string& InputName(std::string_view slot) const;
+
+  bool Bool(std::string_view name) const;
+  int64_t Int(std::string_view name) const;
+  double Float(std::string_view name) const;
+  std::string String(std::string_view name) const;
+  std::vector<int64_t> Ints(std::string_view name) const;
+  std::vector<double> Floats(std::string_view name) const;
+  DType Type(std::string_view name) const { return DTypeFromNumber(Int(name)); }
+
+  // Integers that Fluid lets a user give in several ways: from the first of `slots` that is
+  // connected, be it one tensor or a list of them, else from the attribute.
+  Dims Sizes(std::string_view attr, std::initializer_list<std::string_view> slots) const;
+
+  // A rank-0 number of `dtype`: the one element of `slot` if that is connected, else the attribute.
+  Value Number(std::string_view attr, std::string_view slot, DType dtype) const;
+
+  // Numbers strictly between 0 and 1. A `seed` other than 0 gives the same ones on every run.
+  Value RandomUniform(const Dims& shape, DType dtype, int64_t seed);
+
+  // How many variables the op has in an output slot.
+  int OutputCount(std::string_view slot) const;
+
+  // A rank-0 value becomes [1], as in Fluid. Setting a slot that the op leaves out costs nothing.
+  void Set(std::string_view slot, Value value);
+  void Set(std::string_view slot, const Values& values);
+  void Set(std::string_view slot, const SparseRows& sparse);
+  void Set(std::string_view slot, Content content);
+
+  SlotContents TakeOutputs() { return std::move(outputs_); }
+
+ private:
+  template <typename T>
+  T Read(std::string_view name) const;
+
+  const OperatorSchema& schema_;
+  const OpDesc& op_;
+  const SlotContents& inputs_;
+  RandomSource& random_;
+  SlotContents outputs_;
+};
+
+// What an operator's Gradient() sees. In() and the attributes are the forward op's, and
+// Set("X", ...) sets the gradient of its input X.
+class GradientLowering : public Lowering {
+ public:
+  GradientLowering(const Lowering& forward, const SlotContents& outputs,
+                   const SlotContents& output_gradients, std::function<SlotContents()> derive);
+
+  Value Out(std::string_view slot) const;
+  Value OutGrad(std::string_view slot) const;  // Zeros if the loss does not depend on the slot.
+
+  // Sets every gradient to the one derived from the forward lowering.
+  void Derive();
+
+ private:
+  const SlotContents& forward_outputs_;
+  const SlotContents& output_gradients_;
+  std::function<SlotContents()> derive_;
+};
+
+}  // namespace refluid

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "paddle/tensor/dtype.h"
+#include "paddle/tensor/lod.h"
+#include "paddle/tensor/shape.h"
+
+namespace refluid {
+
+// Fluid's LoDTensor: a dense array, and optionally the sequences that its rows form. Copies share
+// the elements; Clone() does not.
+class Tensor {
+ public:
+  Tensor() = default;
+
+  // Allocates, without initialising the elements.
+  Tensor(DType dtype, Shape shape);
+
+  // Uses `data`, which must hold the shape's elements.
+  Tensor(DType dtype, Shape shape, std::shared_ptr<std::byte> data)
+      : dtype_(dtype), shape_(std::move(shape)), data_(std::move(data)) {}
+
+  static Tensor CopyOf(DType dtype, Shape shape, const void* elements);
+  Tensor Clone() const;
+
+  bool initialized() const { return data_ != nullptr; }
+  DType dtype() const { return dtype_; }
+  const Shape& shape() const { return shape_; }
+  int64_t rows() const { return shape_.empty() ? 1 : shape_[0]; }
+  int64_t size() const { return NumElements(shape_); }
+  size_t bytes() const { return size() * SizeOf(dtype_); }
+
+  template <typename T = std::byte>
+  T* data() const {
+    return reinterpret_cast<T*>(data_.get());
+  }
+  const std::shared_ptr<std::byte>& memory() const { return data_; }
+
+  const Lod& lod() const { return lod_; }
+  void set_lod(Lod lod) { lod_ = std::move(lod); }
+
+ private:
+  DType dtype_ = DType::kFloat32;
+  Shape shape_;
+  std::shared_ptr<std::byte> data_;
+  Lod lod_;
+};
+
+// Some rows of a tensor of `height` rows, the others being zero. Repeated rows add up.
+struct SelectedRows {
+  std::vector<int64_t> rows;
+  int64_t height = 0;
+  Tensor values;
+};
+
+}  // namespace refluid
