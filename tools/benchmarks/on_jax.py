@@ -1,0 +1,116 @@
+"""The workloads in JAX: the whole step is one jitted call on donated buffers, with NHWC images."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
+
+Tree = dict[str, Any]
+
+
+class Layers:
+    """A layer adds its arrays to the trees when they lack them."""
+
+    def __init__(self, parameters: Tree, statistics: Tree) -> None:
+        self.parameters = parameters
+        self.statistics = dict(statistics)
+
+    def fc(self, name: str, x: Tensor, size: int) -> Tensor:
+        x = jnp.moveaxis(x, -1, 1).reshape(len(x), -1)
+        initial = initial_weight(name, size, x.shape[1]).T, jnp.zeros(size)
+        weight, bias = self.parameters.setdefault(name, initial)
+        return x @ weight + bias
+
+    def conv(
+        self, name: str, x: Tensor, filters: int, size: int, stride: int, padding: int, bias: bool
+    ) -> Tensor:
+        initial = initial_weight(name, filters, x.shape[-1], size, size).transpose(2, 3, 1, 0)
+        y = jax.lax.conv_general_dilated(
+            x,
+            self.parameters.setdefault(name, initial),
+            [stride] * 2,
+            [(padding, padding)] * 2,
+            dimension_numbers=("NHWC", "HWIO", "NHWC"),
+        )
+        return y + self.parameters.setdefault(f"{name}_bias", jnp.zeros(filters)) if bias else y
+
+    def batch_norm(self, name: str, x: Tensor) -> Tensor:
+        ones, zeros = jnp.ones(x.shape[-1]), jnp.zeros(x.shape[-1])
+        scale, shift = self.parameters.setdefault(name, (ones, zeros))
+        mean, variance = x.mean((0, 1, 2)), x.var((0, 1, 2))
+        running = self.statistics.get(name, jnp.stack([zeros, ones]))
+        self.statistics[name] = 0.9 * running + 0.1 * jnp.stack([mean, variance])
+        return (x - mean) * (jax.lax.rsqrt(variance + 1e-5) * scale) + shift
+
+    def relu(self, x: Tensor) -> Tensor:
+        return jax.nn.relu(x)
+
+    def max_pool(self, x: Tensor, size: int) -> Tensor:
+        # Faster than reduce_window, whose gradient is a scatter.
+        n, h, w, c = x.shape
+        return x.reshape(n, h // size, size, w // size, size, c).max((2, 4))
+
+    def global_average_pool(self, x: Tensor) -> Tensor:
+        return x.mean((1, 2))
+
+    def squared_error(self, prediction: Tensor, target: Tensor) -> Tensor:
+        return jnp.square(prediction - target).mean()
+
+    def cross_entropy(self, logits: Tensor, label: Tensor) -> Tensor:
+        return -jnp.take_along_axis(jax.nn.log_softmax(logits), label, 1).mean()
+
+
+# An optimizer maps gradients and its state, which starts empty, to a direction and a new state.
+def sgd(gradient: Tensor) -> tuple[Tensor, ...]:
+    return (gradient,)
+
+
+def momentum(gradient: Tensor, velocity: Tensor = 0) -> tuple[Tensor, ...]:
+    velocity = MOMENTUM * velocity + gradient
+    return velocity, velocity
+
+
+def adam(gradient: Tensor, m: Tensor = 0, v: Tensor = 0, count: Tensor = 0) -> tuple[Tensor, ...]:
+    m, v, count = 0.9 * m + 0.1 * gradient, 0.999 * v + 0.001 * gradient**2, count + 1
+    correction = jnp.sqrt(1 - 0.999**count) / (1 - 0.9**count)
+    return correction * m / (jnp.sqrt(v) + 1e-8), m, v, count
+
+
+OPTIMIZERS: dict[str, Any] = {"sgd": sgd, "momentum": momentum, "adam": adam}
+
+
+def jitted(workload: Workload) -> Step:
+    jax.config.update("jax_cpu_enable_async_dispatch", False)  # Each step is waited for anyway.
+    x, y = map(jnp.asarray, workload.batch())
+    x = jnp.moveaxis(x, 1, -1)
+
+    def create() -> tuple[Tree, Tree]:
+        layers = Layers({}, {})
+        workload.loss(layers, x, y)
+        return layers.parameters, layers.statistics
+
+    parameters, statistics = jax.jit(create)()
+    weights, structure = jax.tree.flatten(parameters)
+
+    def forward(weights: list[Tensor], statistics: Tree, x: Tensor, y: Tensor) -> Any:
+        layers = Layers(structure.unflatten(weights), statistics)
+        return workload.loss(layers, x, y), layers.statistics
+
+    def train(state: Any, x: Tensor, y: Tensor) -> tuple[Any, Tensor]:
+        weights, moments, statistics = state
+        differentiate = jax.value_and_grad(forward, has_aux=True)
+        (loss, statistics), gradients = differentiate(weights, statistics, x, y)
+        updates = [OPTIMIZERS[workload.optimizer](g, *m) for g, m in zip(gradients, moments)]
+        weights = [w - workload.learning_rate * u[0] for w, u in zip(weights, updates)]
+        return (weights, [u[1:] for u in updates], statistics), loss
+
+    state = weights, [() for _ in weights], statistics
+    jitted_train = jax.jit(train, donate_argnums=0)
+
+    def step() -> Any:
+        nonlocal state
+        state, loss = jitted_train(state, x, y)
+        return loss.block_until_ready()
+
+    return step

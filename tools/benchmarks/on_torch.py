@@ -1,0 +1,97 @@
+"""The workloads in PyTorch, with fused optimizers and channels-last images."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import torch
+from torch.nn import functional
+from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
+
+OPTIMIZERS = {
+    "sgd": torch.optim.SGD,
+    "momentum": partial(torch.optim.SGD, momentum=MOMENTUM),
+    "adam": torch.optim.Adam,
+}
+
+
+def to_tensor(array: npt.NDArray[Any]) -> Tensor:
+    layout = torch.channels_last if array.ndim == 4 else torch.contiguous_format
+    return torch.from_numpy(array).clone(memory_format=layout)
+
+
+class Layers:
+    """A layer creates its tensors when it first runs."""
+
+    def __init__(self) -> None:
+        self.parameters: dict[str, list[Tensor]] = {}
+        self.statistics: dict[str, list[Tensor]] = {}
+
+    def create(self, name: str, *arrays: npt.NDArray[Any]) -> None:
+        self.parameters[name] = [torch.nn.Parameter(to_tensor(a).float()) for a in arrays]
+
+    def fc(self, name: str, x: Tensor, size: int) -> Tensor:
+        x = x.flatten(1)
+        if name not in self.parameters:
+            self.create(name, initial_weight(name, size, x.shape[1]), np.zeros(size))
+        return functional.linear(x, *self.parameters[name])
+
+    def conv(
+        self, name: str, x: Tensor, filters: int, size: int, stride: int, padding: int, bias: bool
+    ) -> Tensor:
+        if name not in self.parameters:
+            weight = initial_weight(name, filters, x.shape[1], size, size)
+            self.create(name, weight, *([np.zeros(filters)] if bias else []))
+        return functional.conv2d(x, *self.parameters[name], stride=stride, padding=padding)
+
+    def batch_norm(self, name: str, x: Tensor) -> Tensor:
+        if name not in self.parameters:
+            self.create(name, np.ones(x.shape[1]), np.zeros(x.shape[1]))
+            self.statistics[name] = [torch.zeros(x.shape[1]), torch.ones(x.shape[1])]
+        return functional.batch_norm(
+            x, *self.statistics[name], *self.parameters[name], training=True
+        )
+
+    def relu(self, x: Tensor) -> Tensor:
+        return x.relu_()
+
+    def max_pool(self, x: Tensor, size: int) -> Tensor:
+        return functional.max_pool2d(x, size)
+
+    def global_average_pool(self, x: Tensor) -> Tensor:
+        return functional.adaptive_avg_pool2d(x, 1)
+
+    def squared_error(self, prediction: Tensor, target: Tensor) -> Tensor:
+        return functional.mse_loss(prediction, target)
+
+    def cross_entropy(self, logits: Tensor, label: Tensor) -> Tensor:
+        return functional.cross_entropy(logits, label.flatten())
+
+
+def eager(workload: Workload) -> Step:
+    return training_step(workload, workload.loss)
+
+
+def compiled(workload: Workload) -> Step:
+    return training_step(workload, torch.compile(workload.loss))
+
+
+def training_step(workload: Workload, forward: Callable[..., Tensor]) -> Step:
+    torch.set_flush_denormal(True)  # Many steps on one batch drive gradients towards zero.
+    x, y = map(to_tensor, workload.batch())
+    layers = Layers()
+    with torch.no_grad():
+        workload.loss(layers, x, y)
+    parameters = [tensor for layer in layers.parameters.values() for tensor in layer]
+    optimizer = OPTIMIZERS[workload.optimizer](parameters, workload.learning_rate, fused=True)
+
+    def step() -> Any:
+        optimizer.zero_grad()
+        loss = forward(layers, x, y)
+        loss.backward()
+        optimizer.step()
+        return loss
+
+    return step

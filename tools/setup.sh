@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Usage: setup.sh [PACKAGE...]
+# Prepares a checkout on Debian 12, Ubuntu 24.04 or later: system packages (with any more that are
+# named), .venv/ and build/. It does only what is still missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+packages=(
+  binutils ca-certificates ccache cmake g++ git ninja-build pkg-config python3-dev python3-venv
+  libeigen3-dev libgflags-dev libgmock-dev libgoogle-glog-dev libgtest-dev libhwy-dev
+  libprotobuf-dev protobuf-compiler
+  dataset-fashion-mnist
+  "$@"
+)
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+  [[ $status == installed* ]] || missing+=("$package")
+done
+if ((${#missing[@]})); then
+  echo "Installing system packages: ${missing[*]}"
+  apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update
+  "${apt[@]}" install --no-install-recommends "${missing[@]}"
+fi
+
+tools/environment.sh .venv dev
+site_packages=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+echo "$PWD/python" >"$site_packages/refluid.pth"
+
+# Once configured, the build keeps itself up to date.
+if [[ ! build/build.ninja -nt .venv/installed.toml ]]; then
+  cmake -S . -B build -G Ninja -DREFLUID_PYTHON=ON -DREFLUID_TESTS=ON \
+    -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+fi
+cmake --build build --target _core --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
