@@ -1,0 +1,19 @@
+"""Refluid, an independent implementation of PaddlePaddle's Fluid 1.8 API."""
+
+from importlib import import_module
+from types import ModuleType
+
+from paddle import version
+
+__all__ = ["enable_static", "version"]
+__version__ = version.full_version
+
+
+def enable_static() -> None:
+    """Does nothing, since programs are always static graphs."""
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in ("dataset", "fluid", "reader", "utils"):
+        return import_module(f"paddle.{name}")
+    raise AttributeError(f"module 'paddle' has no attribute {name!r}")

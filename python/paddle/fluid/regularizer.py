@@ -1,0 +1,5 @@
+"""Weight decay."""
+
+
+class WeightDecayRegularizer:
+    """The base of all regularizers."""
