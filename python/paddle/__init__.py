@@ -4,6 +4,9 @@ from importlib import import_module
 from types import ModuleType
 
 from paddle import version
+from paddle.installation import refuse_paddlepaddle
+
+refuse_paddlepaddle()
 
 __all__ = ["enable_static", "version"]
 __version__ = version.full_version

@@ -1,15 +1,20 @@
 """Fluid's API: build a program from layers, and run it with an Executor."""
 
 from paddle.fluid import (
+    backward,
+    clip,
     core,
     executor,
     framework,
     initializer,
+    layer_helper,
     layers,
+    optimizer,
     param_attr,
     regularizer,
     unique_name,
 )
+from paddle.fluid.backward import append_backward, gradients
 from paddle.fluid.core import CPUPlace, CUDAPlace, LoDTensor, Scope, is_compiled_with_cuda
 from paddle.fluid.data import data
 from paddle.fluid.executor import Executor, global_scope, scope_guard
@@ -28,6 +33,7 @@ from paddle.fluid.framework import (
     require_version,
     set_flags,
 )
+from paddle.fluid.memory_hints import memory_optimize, release_memory
 from paddle.fluid.param_attr import ParamAttr
 
 Tensor = LoDTensor
@@ -42,6 +48,9 @@ __all__ = [
     "Scope",
     "Tensor",
     "Variable",
+    "append_backward",
+    "backward",
+    "clip",
     "core",
     "cpu_places",
     "cuda_places",
@@ -53,14 +62,19 @@ __all__ = [
     "framework",
     "get_flags",
     "global_scope",
+    "gradients",
     "in_dygraph_mode",
     "initializer",
     "is_compiled_with_cuda",
+    "layer_helper",
     "layers",
+    "memory_optimize",
     "name_scope",
+    "optimizer",
     "param_attr",
     "program_guard",
     "regularizer",
+    "release_memory",
     "require_version",
     "scope_guard",
     "set_flags",

@@ -1,11 +1,12 @@
 """Running programs, and the scope that holds their persistable values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from paddle.fluid import _core, core
-from paddle.fluid.framework import Program, as_list, default_main_program, name_of
+from paddle.fluid.framework import Operator, Program, as_list, default_main_program, name_of
 from paddle.fluid.single_value import SingleValue
 
 __all__ = ["Executor", "global_scope", "scope_guard"]
@@ -36,12 +37,16 @@ class Executor:
 
     def __init__(self, place: core.CPUPlace | None = None) -> None:
         self.place = core.CPUPlace() if place is None else place
+        if not isinstance(self.place, core.CPUPlace):
+            raise TypeError(f"place must be a place such as fluid.CPUPlace(), but is {place!r}.")
         self._executor = _core.Executor(SingleValue)
+        self._run = self._executor.run
+        self._pruned = lru_cache(maxsize=32)(_pruned)
 
     def run(
         self,
         program: Program | None = None,
-        feed: dict[str, Any] | None = None,
+        feed: Mapping[str, Any] | None = None,
         fetch_list: Any = None,
         feed_var_name: str = "feed",
         fetch_var_name: str = "fetch",
@@ -51,11 +56,83 @@ class Executor:
         return_merged: bool = True,
         use_prune: bool = False,
     ) -> list[Any]:
-        """Runs `program` once, and returns the values of `fetch_list`."""
-        desc = (program or default_main_program()).desc
-        names = [name_of(var) for var in as_list(fetch_list)]
-        return self._executor.run(desc, scope or _scope, feed or {}, names, return_numpy)
+        """Runs `program` once, and returns the values of `fetch_list`: Variables or names.
+
+        With `use_prune`, only what the fetches and the optimizers need runs. Putting the result
+        of `minimize` in `fetch_list` prunes too, and leaves out the other optimizers.
+        """
+        if program is None:
+            program = default_main_program()
+        if scope is None:
+            scope = _scope
+        # A small model's whole step takes microseconds, so the usual call goes straight through.
+        if type(fetch_list) is list and type(feed) is dict and not use_prune:
+            try:
+                desc = program.desc
+                names = [var if type(var) is str else var.name for var in fetch_list]
+            except AttributeError:
+                pass
+            else:
+                return self._run(desc, scope, feed, names, return_numpy)
+
+        if not isinstance(program, Program):
+            raise TypeError(f"program must be a Program, but is {type(program).__name__}.")
+        if not isinstance(feed, Mapping | None):
+            raise TypeError(f"feed must map names to values, but is {type(feed).__name__}.")
+        feed = dict(feed or {})
+        names, updates = _split_fetches(fetch_list)
+        if use_prune or updates:
+            revision = program.desc.revision()
+            program = self._pruned(program, revision, tuple(feed), tuple(names), updates)
+        return self._run(program.desc, scope, feed, names, return_numpy)
 
     def close(self) -> None:
         """Frees the compiled plans and their memory."""
+        self._pruned.cache_clear()
         self._executor.close()
+
+
+def _split_fetches(fetch_list: Any) -> tuple[list[str], frozenset[int]]:
+    """The names to fetch, and the ids of the update ops to run."""
+    names: list[str] = []
+    updates: set[int] = set()
+    for item in as_list(fetch_list):
+        match item:
+            case ([Operator(), *_] as ops, [*_]):  # What `minimize` returns.
+                updates.update(op.desc.id() for op in ops)
+            case Operator():
+                updates.add(item.desc.id())
+            case list() | tuple():
+                inner_names, inner_updates = _split_fetches(item)
+                names += inner_names
+                updates |= inner_updates
+            case _:
+                names.append(name_of(item))
+    return names, frozenset(updates)
+
+
+def _pruned(
+    program: Program,
+    revision: int,  # Part of the cache's key.
+    fed: tuple[str, ...],
+    fetched: tuple[str, ...],
+    updates: frozenset[int],
+) -> Program:
+    """A copy with only the ops that the fetches and the updates, by default all, need.
+
+    Unlike `Program._prune`, it keeps the clipping and regularization that an update reads.
+    """
+    pruned = program.clone()
+    block = pruned.global_block()
+    needed = set(fetched).difference(fed)
+    for index, op in reversed(list(enumerate(block.ops))):
+        written = op.output_arg_names
+        if op._is_optimize_op() and any(block.var(name).persistable for name in written):
+            keep = not updates or op.desc.id() in updates
+        else:
+            keep = not needed.isdisjoint(written)
+        if keep:
+            needed.update(name for name in op.input_arg_names if name not in fed)
+        else:
+            block._remove_op(index)
+    return pruned

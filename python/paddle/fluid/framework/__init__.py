@@ -29,12 +29,22 @@ from paddle.fluid.framework.program import (
     switch_startup_program,
 )
 from paddle.fluid.framework.provenance import name_scope
-from paddle.fluid.framework.variable import Parameter, Variable, as_list, grad_var_name, name_of
+from paddle.fluid.framework.variable import (
+    Pair,
+    Pairs,
+    Parameter,
+    Variable,
+    as_list,
+    grad_var_name,
+    name_of,
+)
 
 __all__ = [
     "Block",
     "DTypeLike",
     "Operator",
+    "Pair",
+    "Pairs",
     "Parameter",
     "Program",
     "Slots",

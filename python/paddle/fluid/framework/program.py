@@ -103,7 +103,12 @@ class Program:
             return self._derive(core.ProgramDesc(self.desc))
         desc = self.desc.without_training_ops()
         desc.set_test_mode()
-        return self._derive(desc)
+        program = self._derive(desc)
+        # Before `minimize` there is no backward pass to strip, but a schedule counts steps already.
+        block = program.global_block()
+        for op in [op for op in block.ops if _changes_training_state(op)]:
+            block._remove_op(op.idx)
+        return program
 
     def _prune(self, targets: Target | Sequence[Target]) -> Program:
         """A copy with only the ops that the targets need."""
@@ -161,6 +166,11 @@ class Program:
 
     def __str__(self) -> str:
         return self.to_string(True)
+
+
+def _changes_training_state(op: Operator) -> bool:
+    in_training = op._is_optimize_op() or op._has_role(core.OpRole.LRSched)
+    return in_training and any(op.block.var(name).persistable for name in op.output_arg_names)
 
 
 _main_program = Program()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from paddle.fluid import core, unique_name
 from paddle.fluid.framework.dtypes import DTypeLike, VarType, convert_np_dtype_to_dtype_
@@ -178,6 +178,10 @@ class Variable:
         def __le__(self, other: Variable | float) -> Variable: ...
         def __gt__(self, other: Variable | float) -> Variable: ...
         def __ge__(self, other: Variable | float) -> Variable: ...
+
+
+Pair: TypeAlias = tuple[Variable, Variable]  # A parameter and its gradient.
+Pairs: TypeAlias = Sequence[Pair]
 
 
 class Parameter(Variable):
