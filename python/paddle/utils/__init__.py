@@ -1,0 +1,5 @@
+"""Fluid's `paddle.utils`."""
+
+from paddle.utils.plot import Ploter
+
+__all__ = ["Ploter"]
