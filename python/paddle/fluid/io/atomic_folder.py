@@ -1,0 +1,162 @@
+"""Replacing several files of a folder as one step.
+
+A save writes its files into a staging folder inside the target, and syncs them. Renaming that to
+the committed folder is the step. The files then move into place, where every tool finds them. If
+the process dies among the moves, a reader takes each file from the committed folder while it is
+still there, and the next save finishes moving. A lock on the folder keeps saves and loads apart.
+"""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from paddle.fluid import core
+
+__all__ = ["PathLike", "Snapshot", "Writer", "snapshot", "write_files"]
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Writer: TypeAlias = Callable[[IO[bytes]], object]
+
+_STAGING = ".refluid-staging"
+_COMMITTED = ".refluid-committed"
+
+
+def write_files(folder: Path, files: Mapping[str, Writer]) -> None:
+    """Writes all of `files`, by their names relative to `folder`, or none of them."""
+    for name in files:
+        _check_target(folder, name)
+    _make_folder(folder)
+    staging = folder / _STAGING
+    with _locked(folder, fcntl.LOCK_EX):
+        _move_into_place(folder)
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            _stage(staging, files)
+            staging.rename(folder / _COMMITTED)
+        except BaseException:
+            shutil.rmtree(staging, ignore_errors=True)
+            raise
+        _move_into_place(folder)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A folder's files as the last committed save left them."""
+
+    folder: Path
+
+    def path(self, name: str) -> Path:
+        """Where to read the file `name`, whether or not there is one."""
+        _check_name(name)
+        committed = self.folder / _COMMITTED / name
+        return committed if committed.is_file() else self.folder / name
+
+    def has(self, name: str) -> bool:
+        return self.path(name).is_file()
+
+    def names(self) -> list[str]:
+        """Every file, those of subfolders too."""
+        return sorted({*_files_under(self.folder), *_files_under(self.folder / _COMMITTED)})
+
+
+@contextmanager
+def snapshot(folder: Path) -> Iterator[Snapshot]:
+    """Holds off saves to `folder` inside the block. It needs no write access."""
+    if not folder.is_dir():
+        fault = "is a file, not a folder" if folder.exists() else "does not exist"
+        raise core.FileError(f"Cannot load from {folder.absolute()}, which {fault}.")
+    with _locked(folder, fcntl.LOCK_SH):
+        yield Snapshot(folder)
+
+
+def _check_name(name: str) -> None:
+    if "\0" in name or {"", ".", "..", _STAGING, _COMMITTED} & set(name.split("/")):
+        raise core.InvalidArgumentError(
+            f"{name!r} does not name a file inside the folder. Rename the variable, or keep all "
+            "variables in one file by giving a file name."
+        )
+
+
+def _check_target(folder: Path, name: str) -> None:
+    """Refuses now what would leave the folder, or would fail after the commit."""
+    _check_name(name)
+    target = folder / name
+    if target.is_dir():
+        raise core.FileError(f"Cannot save {target}, since a folder has that name.")
+    for parent in Path(name).parents[:-1]:
+        if (folder / parent).is_symlink() or (folder / parent).is_file():
+            raise core.FileError(f"Cannot save {target}: {folder / parent} is a link or a file.")
+
+
+def _stage(staging: Path, files: Mapping[str, Writer]) -> None:
+    staging.mkdir()
+    for name, write in files.items():
+        (staging / name).parent.mkdir(parents=True, exist_ok=True)
+        with (staging / name).open("xb") as file:
+            write(file)
+            file.flush()
+            os.fsync(file.fileno())
+    for subfolder, _, _ in os.walk(staging):
+        _sync(Path(subfolder))
+
+
+def _move_into_place(folder: Path) -> None:
+    committed = folder / _COMMITTED
+    if not committed.exists():
+        return
+    _sync(folder)
+    names = _files_under(committed)
+    # The old files go first, so a tool that knows nothing of this protocol may find a file missing,
+    # but never old ones beside new ones. The first is replaced in one step.
+    for name in names[1:]:
+        (folder / name).unlink(missing_ok=True)
+    for name in names:
+        _make_folder((folder / name).parent)
+        (committed / name).replace(folder / name)
+    for parent in {(folder / name).parent for name in names}:
+        _sync(parent)
+    shutil.rmtree(committed)
+
+
+def _files_under(folder: Path) -> list[str]:
+    names = []
+    for parent, subfolders, files in os.walk(folder):
+        subfolders[:] = set(subfolders) - {_STAGING, _COMMITTED}
+        names += [os.path.relpath(os.path.join(parent, name), folder) for name in files]
+    return sorted(names)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync(folder.parent)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _sync(folder: Path) -> None:
+    with _opened(folder) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def _locked(folder: Path, mode: int) -> Iterator[None]:
+    with _opened(folder) as descriptor:
+        fcntl.flock(descriptor, mode)
+        try:
+            yield
+        finally:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # A fork meanwhile would hold it past the close.

@@ -1,0 +1,173 @@
+"""`fluid.save` and `fluid.load`, and a program's state as a dict of arrays."""
+
+import os
+import pickle
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from paddle.fluid import core
+from paddle.fluid.framework import Program, Variable
+from paddle.fluid.io import record_files
+from paddle.fluid.io.atomic_folder import PathLike, Writer, snapshot, write_files
+from paddle.fluid.io.scope_values import Value, assign, check_fit, describe_names, values_of
+from paddle.fluid.io.selection import is_belong_to_optimizer, is_parameter, is_persistable, select
+from paddle.utils import array_pickle
+
+__all__ = ["load", "load_program_state", "save", "set_program_state"]
+
+State: TypeAlias = dict[str, npt.NDArray[Any]]
+
+
+def save(program: Program, model_path: PathLike) -> None:
+    """Writes `model_path` + .pdparams, .pdopt and .pdmodel: all three, or none."""
+    folder, prefix = os.path.split(model_path)
+    if not prefix:
+        raise core.InvalidArgumentError(
+            f"model_path must end in a name for the files, as in {folder}/model, "
+            f"but it is {str(model_path)!r}."
+        )
+    parameters = select(program, is_parameter)
+    values = values_of(parameters + select(program, is_belong_to_optimizer))
+    if sparse := [name for name, value in values.items() if isinstance(value, core.SelectedRows)]:
+        raise core.InvalidTypeError(f"Only save_persistables can save the SelectedRows {sparse}.")
+    weights = {var.name: values.pop(var.name) for var in parameters}
+    files: dict[str, Writer] = {
+        f"{prefix}.pdparams": lambda file: array_pickle.dump(_as_arrays(weights), file),
+        f"{prefix}.pdopt": lambda file: array_pickle.dump(_as_arrays(values), file),
+        f"{prefix}.pdmodel": lambda file: file.write(program.desc.serialize_to_string()),
+    }
+    write_files(Path(folder), files | record_files.random_state_file(prefix))
+
+
+def load(
+    program: Program,
+    model_path: PathLike,
+    executor: object = None,
+    var_list: Iterable[Variable] | None = None,
+) -> None:
+    """Loads a program's parameters and optimizer state. If that fails, nothing changes.
+
+    `model_path` is what `save` was given; or a combined file that holds `var_list`; or a folder of
+    variable files, of which it loads those that it finds, and names the rest in a warning.
+    """
+    variables = select(program, lambda var: is_parameter(var) or is_belong_to_optimizer(var))
+    if (values := _read_pickles(model_path)) is not None:
+        wanted = {var.name for var in variables} | {core.RANDOM_STATE}
+        check_fit(variables, values, model_path, sorted(values.keys() - wanted))
+        assign({name: value for name, value in values.items() if name in wanted})
+    elif os.path.isdir(model_path):
+        _load_found(select(program, is_persistable), Path(model_path))
+    else:
+        assign(_read_combined(model_path, var_list))
+
+
+def load_program_state(model_path: PathLike, var_list: Iterable[Variable] | None = None) -> State:
+    """The saved arrays by name, from any path that `load` takes. No scope changes.
+
+    Of a folder or a combined file, it reads the variables of `var_list`.
+    """
+    if (values := _read_pickles(model_path)) is not None:
+        return _as_arrays(values)
+    if not os.path.isdir(model_path):
+        return _as_arrays(_read_combined(model_path, var_list))
+    with snapshot(Path(model_path)) as saved:
+        if var_list is not None:
+            variables = select(None, None, var_list)
+            return _as_arrays(record_files.read_variables(saved, variables, None))
+        values = record_files.read_whole_folder(saved)
+        return _as_arrays(values | record_files.read_random_state(saved, None))
+
+
+def set_program_state(program: Program, state_dict: Mapping[str, npt.ArrayLike]) -> None:
+    """Sets the program's variables that `state_dict` names, and warns of its other names."""
+    variables = select(program, lambda var: is_persistable(var) and var.name in state_dict)
+    wanted = {var.name for var in variables} | {core.RANDOM_STATE}
+    values = {name: _as_tensor(name, state_dict[name]) for name in wanted & state_dict.keys()}
+    check_fit(variables, values, "the state")
+    if unused := sorted(state_dict.keys() - wanted):
+        missing = [var.name for var in select(program, is_persistable) if var.name not in wanted]
+        _warn_of_names("The state", missing, unused, stacklevel=3)
+    assign(values)
+
+
+def _load_found(variables: Sequence[Variable], folder: Path) -> None:
+    with snapshot(folder) as saved:
+        found = [var for var in variables if saved.has(var.name)]
+        # With none found, asking for all of them gives the error that explains it.
+        values = record_files.read_variables(saved, found or variables, None)
+        missing = [var.name for var in variables if var.name not in values]
+        unused = [name for name in record_files.saved_names(saved) if name not in values]
+        if missing or unused:
+            _warn_of_names(folder, missing, unused, stacklevel=4)
+        if not missing:  # Else this is a new run from pretrained weights.
+            values |= record_files.read_random_state(saved, None)
+    assign(values)
+
+
+def _warn_of_names(source: object, missing: list[str], unused: list[str], stacklevel: int) -> None:
+    lines = [f"{source} fits the program only in part.", *describe_names(missing, unused)]
+    warnings.warn("\n  ".join(lines), stacklevel=stacklevel)
+
+
+def _read_combined(path: PathLike, var_list: Iterable[Variable] | None) -> dict[str, Value]:
+    folder, name = os.path.split(path)
+    with snapshot(Path(folder)) as saved:
+        if not saved.has(name):
+            raise core.FileError(f"There is no {path}.pdparams, and no file or folder {path}.")
+        if var_list is None:
+            raise core.InvalidArgumentError(
+                f"{path} looks like {record_files.describe_file(saved.path(name))}. A combined "
+                "file needs var_list, and a pickle needs a name that ends in .pdparams."
+            )
+        values = record_files.read_variables(saved, select(None, None, var_list), name)
+        return values | record_files.read_random_state(saved, name)
+
+
+def _read_pickles(model_path: PathLike) -> dict[str, Value] | None:
+    """What `save` wrote to `model_path`, which may have a suffix, or None if it wrote nothing."""
+    folder, prefix = os.path.split(re.sub(r"\.pd(params|opt|model)$", "", os.fspath(model_path)))
+    with snapshot(Path(folder)) as saved:
+        if not saved.has(f"{prefix}.pdparams"):
+            return None
+        values = record_files.read_random_state(saved, prefix)
+        for name in filter(saved.has, [f"{prefix}.pdparams", f"{prefix}.pdopt"]):
+            values |= _read_pickle(saved.path(name))
+        return values
+
+
+def _read_pickle(path: Path) -> dict[str, Value]:
+    try:
+        with path.open("rb") as file:
+            state = array_pickle.load(file)
+        if not isinstance(state, dict):
+            raise pickle.UnpicklingError(f"it holds a {type(state).__name__}, not a dict of arrays")
+    except pickle.UnpicklingError as error:
+        raise core.InvalidArgumentError(
+            f"Cannot load {path}: {error}. It has {path.stat().st_size} bytes, "
+            f"and looks like {record_files.describe_file(path)}."
+        ) from None
+    state.pop("StructuredToParameterName@@", None)
+    # Paddle 2 cuts up an array of over 1 GiB.
+    for name, cut in state.pop("UnpackBigParamInfor@@", {}).items():
+        pieces = [state.pop(key) for key in cut["slices"]]
+        state[name] = np.concatenate(pieces).reshape(cut["OriginShape"])
+    return {name: _as_tensor(name, state.pop(name)) for name in list(state)}
+
+
+def _as_tensor(name: str, array: npt.ArrayLike) -> Value:
+    tensor = core.LoDTensor()
+    try:
+        tensor.set(np.atleast_1d(array))  # Paddle 2 has scalars where Fluid has shape [1].
+    except (TypeError, ValueError) as error:
+        raise core.InvalidTypeError(f"The value of {name} is no tensor: {error}") from None
+    return tensor
+
+
+def _as_arrays(values: Mapping[str, Value]) -> State:
+    return {name: np.asarray(value) for name, value in values.items()}

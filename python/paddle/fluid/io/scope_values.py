@@ -1,0 +1,146 @@
+"""Taking values from the global scope, and putting checked ones into it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from paddle.fluid import core
+from paddle.fluid.executor import global_scope
+from paddle.fluid.framework import Program, Variable, VarType, convert_dtype
+from paddle.fluid.io.selection import program_or_default
+
+__all__ = [
+    "Value",
+    "assign",
+    "check_fit",
+    "describe_names",
+    "get_parameter_value",
+    "get_parameter_value_by_name",
+    "random_state",
+    "values_of",
+]
+
+Value: TypeAlias = core.LoDTensor | core.SelectedRows
+
+_RANDOM_STATE_TYPE = (VarType.INT64, [2])
+
+
+def get_parameter_value(para: Variable, executor: object) -> npt.NDArray[Any]:
+    """A copy of a parameter's value in the global scope."""
+    return np.array(values_of([para])[para.name])
+
+
+def get_parameter_value_by_name(
+    name: str, executor: object, program: Program | None = None
+) -> npt.NDArray[Any]:
+    """A copy of the value of the parameter called `name`."""
+    return get_parameter_value(program_or_default(program).global_block().var(name), executor)
+
+
+def values_of(variables: Iterable[Variable]) -> dict[str, Value]:
+    """The variables' values by name, not copied. Raises if any has none."""
+    values: dict[str, Value] = {}
+    empty = []
+    for var in variables:
+        slot = global_scope().find_var(var.name)
+        if slot is None or not slot._is_initialized():
+            empty.append(var.name)
+        elif var.type == VarType.SELECTED_ROWS:
+            values[var.name] = slot.get_selected_rows()
+        else:
+            values[var.name] = slot.get_tensor()
+    if empty:
+        raise core.PreconditionNotMetError(
+            f"These variables hold no value in the global scope: {', '.join(empty)}.\n"
+            "Run the startup program that was the default when their layers were made (under "
+            "program_guard, its second argument), or load them. If they are in a scope of your "
+            "own, call this under fluid.scope_guard."
+        )
+    return values
+
+
+def random_state() -> core.LoDTensor | None:
+    """What random ops draw from, once one has run."""
+    slot = global_scope().find_var(core.RANDOM_STATE)
+    return slot.get_tensor() if slot is not None and slot._is_initialized() else None
+
+
+def check_fit(
+    variables: Sequence[Variable],
+    values: Mapping[str, Value],
+    source: object,
+    unused: Iterable[str] = (),
+    faults: Iterable[str] = (),
+) -> None:
+    """Raises one error for all `faults`, and all variables whose value is absent or unfit.
+
+    `unused` are the other names that `source` has, which may explain the absent ones.
+    """
+    lines = list(faults)
+    for var in variables:
+        if isinstance(value := values.get(var.name), core.LoDTensor) and not _fits(value, var):
+            lines.append(
+                f"{var.name} is {_signature(value._dtype(), value.shape())} there, "
+                f"but {_signature(var.dtype, var.shape)} in the program."
+            )
+    if missing := [var.name for var in variables if var.name not in values]:
+        lines += describe_names(missing, list(unused))
+    state = values.get(core.RANDOM_STATE)
+    if isinstance(state, core.LoDTensor) and (state._dtype(), state.shape()) != _RANDOM_STATE_TYPE:
+        lines.append(f"Its random state is not {_signature(*_RANDOM_STATE_TYPE)}.")
+    if lines:
+        raise core.InvalidArgumentError("\n  ".join([f"Nothing was loaded from {source}.", *lines]))
+
+
+def assign(values: Mapping[str, Value]) -> None:
+    """Hands `values` over to the global scope."""
+    scope = global_scope()
+    for name, value in values.items():
+        slot = scope.find_var(name) or scope.var(name)
+        if isinstance(value, core.SelectedRows):
+            selected = slot.get_selected_rows()
+            selected.set_rows(value.rows())
+            selected.set_height(value.height())
+            selected.get_tensor()._share_data_with(value.get_tensor())
+        else:
+            slot.get_tensor()._share_data_with(value)
+
+
+def describe_names(missing: Sequence[str], unused: Sequence[str]) -> list[str]:
+    """Lines that list the names which only the program has, or only the files, and why."""
+    lines = []
+    if missing:
+        lines.append(f"In the program, but not saved: {', '.join(missing)}.")
+    if unused:
+        lines.append(f"Saved, but not used: {', '.join(unused)}.")
+    saved, wanted = _families(unused), _families(missing)
+    renames = [f"{old} -> {new}" for key in wanted for old, new in zip(saved[key], wanted[key])]
+    if renames:
+        lines.append(f"Likely renames: {', '.join(renames)}.")
+        lines.append("Layers are numbered as they are made: build under fluid.unique_name.guard().")
+    if "@LR_DECAY_COUNTER@" in missing or "@LR_DECAY_COUNTER@" in unused:
+        lines.append("@LR_DECAY_COUNTER@ is the step of a schedule, which only one side has.")
+    return lines
+
+
+def _families(names: Iterable[str]) -> defaultdict[str, list[str]]:
+    """Groups the names that differ only in their numbers, in the order of those."""
+    families = defaultdict(list)
+    for name in sorted(names, key=lambda name: [int(n) for n in re.findall(r"\d+", name)]):
+        families[re.sub(r"\d+", "", name)].append(name)
+    return families
+
+
+def _fits(tensor: core.LoDTensor, var: Variable) -> bool:
+    shape = tensor.shape()
+    sizes_agree = all(wanted in (-1, size) for wanted, size in zip(var.shape, shape))
+    shape_fits = not var.shape or (len(shape) == len(var.shape) and sizes_agree)
+    return shape_fits and tensor._dtype() == var.dtype
+
+
+def _signature(dtype: VarType, shape: Sequence[int]) -> str:
+    return f"{convert_dtype(dtype)}{list(shape)}"
