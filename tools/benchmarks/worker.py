@@ -1,4 +1,4 @@
-"""Trains one workload in one framework, and answers main.py with a line of JSON at a time.
+"""Trains one workload in one framework, and answers race.py with a line of JSON at a time.
 
 It first reports the losses of a few steps. Then each line of input is a number of seconds to time.
 """

@@ -1,0 +1,123 @@
+"""Trains LeNet on Fashion-MNIST, evaluates it, saves it, then loads it again to predict.
+
+A Fluid script has two halves. Layers compute nothing: they describe a Program. An Executor then
+runs that program, taking NumPy arrays in (feeds) and handing NumPy arrays back (fetches).
+"""
+
+import argparse
+import gzip
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+from tqdm import tqdm
+
+import paddle.fluid as fluid
+
+CLASSES = ["top", "pants", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"]
+BATCH_SIZE = 50
+
+Images = npt.NDArray[np.float32]
+Labels = npt.NDArray[np.int64]
+
+
+def read(folder: Path, part: str) -> tuple[Images, Labels]:
+    """Images of shape [N, 1, 28, 28] scaled to [0, 1], and labels of shape [N, 1]."""
+    with gzip.open(folder / f"{part}-images-idx3-ubyte.gz") as file:
+        pixels = np.frombuffer(file.read(), np.uint8, offset=16).reshape(-1, 1, 28, 28)
+    with gzip.open(folder / f"{part}-labels-idx1-ubyte.gz") as file:
+        labels = np.frombuffer(file.read(), np.uint8, offset=8).reshape(-1, 1)
+    return pixels / np.float32(255), labels.astype(np.int64)
+
+
+def batches(images: Images, labels: Labels) -> list[dict[str, Images | Labels]]:
+    """Shuffled feeds, each of which maps the names given to fluid.data to arrays."""
+    order = np.random.permutation(len(images))
+    groups = np.split(order, range(BATCH_SIZE, len(order), BATCH_SIZE))
+    return [{"image": images[rows], "label": labels[rows]} for rows in groups]
+
+
+def lenet(x: fluid.Variable) -> fluid.Variable:
+    """The probability of each class."""
+    for filters in 20, 50:
+        x = fluid.layers.conv2d(x, num_filters=filters, filter_size=5)
+        x = fluid.layers.pool2d(x, pool_size=2, pool_stride=2)
+        x = fluid.layers.batch_norm(x, act="relu")
+    x = fluid.layers.fc(x, size=128, act="relu")
+    return fluid.layers.fc(x, size=len(CLASSES), act="softmax")
+
+
+def train(data: Path, epochs: int, model: str) -> None:
+    train_images, train_labels = read(data, "train")
+    test_images, test_labels = read(data, "t10k")
+
+    # Layers add their operators to the default main program, and the initializers of their
+    # parameters to the default startup program. None stands for any batch size.
+    image = fluid.data("image", [None, 1, 28, 28], "float32")
+    label = fluid.data("label", [None, 1], "int64")
+    probabilities = lenet(image)
+    loss = fluid.layers.mean(fluid.layers.cross_entropy(probabilities, label))
+    accuracy = fluid.layers.accuracy(probabilities, label)
+
+    # The test program shares the parameters, but changes none, and its batch norms use the
+    # statistics gathered in training.
+    train_program = fluid.default_main_program()
+    test_program = train_program.clone(for_test=True)
+
+    # minimize appends the gradients and the updates to the training program.
+    steps = epochs * len(train_images) // BATCH_SIZE
+    learning_rate = fluid.layers.polynomial_decay(0.003, steps, end_learning_rate=0)
+    fluid.optimizer.Adam(learning_rate).minimize(loss)
+
+    exe = fluid.Executor(fluid.CPUPlace())
+    exe.run(fluid.default_startup_program())
+
+    for epoch in range(1, epochs + 1):
+        progress = tqdm(batches(train_images, train_labels), f"Epoch {epoch}", unit="step")
+        for feed in progress:
+            [batch_loss] = exe.run(train_program, feed=feed, fetch_list=[loss])
+            progress.set_postfix(loss=f"{batch_loss[0]:.3f}", refresh=False)
+
+        correct = 0.0
+        for feed in batches(test_images, test_labels):
+            [batch_accuracy] = exe.run(test_program, feed=feed, fetch_list=[accuracy])
+            correct += batch_accuracy[0] * len(feed["label"])
+        print(f"Test accuracy: {correct / len(test_labels):.2%}")
+
+    # This keeps only what leads from the image to the probabilities, with its parameters.
+    fluid.io.save_inference_model(model, ["image"], [probabilities], exe, test_program)
+
+
+def predict(data: Path, model: str) -> None:
+    images, labels = (array[:8] for array in read(data, "t10k"))
+    exe = fluid.Executor(fluid.CPUPlace())
+
+    # Parameters live in a scope. In a new one, all that is known comes from the saved files.
+    with fluid.scope_guard(fluid.Scope()):
+        program, [input_name], outputs = fluid.io.load_inference_model(model, exe)
+        [probabilities] = exe.run(program, feed={input_name: images}, fetch_list=outputs)
+
+    print("The saved model predicts:")
+    for row, [label] in zip(probabilities, labels):
+        print(f"  {CLASSES[row.argmax()]:<9}{row.max():>5.0%} sure   (truth: {CLASSES[label]})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--data", type=Path, default="/usr/share/datasets/fashion-mnist")
+    parser.add_argument("--model", help="the folder to save to (default: a temporary one)")
+    options = parser.parse_args()
+    if options.epochs < 1:
+        parser.error(f"--epochs must be at least 1, not {options.epochs}")
+    if not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder. Install dataset-fashion-mnist with apt.")
+
+    with tempfile.TemporaryDirectory() as temporary:
+        train(options.data, options.epochs, options.model or temporary)
+        predict(options.data, options.model or temporary)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,156 @@
+"""Refluid as a user installs it, outside the checkout. `tools/test.sh --full` runs these."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+# A build folder at the usual depth lets ccache reuse the checkout's objects.
+BUILD_OPTION = "--config-settings=build-dir=build-wheel"
+FIT_A_LINE = """
+import numpy as np
+import paddle.fluid as fluid
+
+x, y = fluid.data("x", [None, 32]), fluid.data("y", [None, 1])
+prediction = fluid.layers.fc(x, 1)
+fluid.optimizer.SGD(0.2).minimize(fluid.layers.mean(fluid.layers.square_error_cost(prediction, y)))
+exe = fluid.Executor(fluid.CPUPlace())
+exe.run(fluid.default_startup_program())
+data = np.random.default_rng(0).standard_normal((256, 32), np.float32)
+for _ in range(100):
+    exe.run(feed={"x": data, "y": data[:, :1] + 2})
+
+fluid.io.save_inference_model("line", ["x"], [prediction], exe)
+program, _, outputs = fluid.io.load_inference_model("line", exe)
+[fitted] = exe.run(program, feed={"x": data}, fetch_list=outputs)
+np.testing.assert_allclose(fitted, data[:, :1] + 2, atol=1e-3)
+"""
+
+
+def run(*command, **options):
+    return subprocess.check_output(command, text=True, **options)
+
+
+def install(python, *arguments):
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *arguments)
+
+
+@pytest.fixture(autouse=True)
+def outside_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
+@pytest.fixture
+def python(tmp_path):
+    """The interpreter of an empty environment."""
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "environment")
+    yield tmp_path / "environment" / "bin" / "python"
+    shutil.rmtree(tmp_path / "environment")
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", BUILD_OPTION, "-w", folder, ROOT)
+    [file] = folder.glob("refluid-*.whl")
+    return file
+
+
+@pytest.fixture(scope="session")
+def unpacked(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(wheel.parent / "unpacked")
+    return wheel.parent / "unpacked"
+
+
+def check_quickstart(*command):
+    output = run(*command)
+    assert float(re.findall(r"Test accuracy: ([\d.]+)%", output)[-1]) >= 88
+    predictions = re.findall(r"(\w+) +\d+% sure +\(truth: (\w+)\)", output)
+    assert sum(guess == truth for guess, truth in predictions) >= 6
+
+
+def test_the_quickstart_script():
+    check_quickstart(ROOT / "tools" / "quickstart.sh")
+
+
+def test_the_wheel_runs_the_quickstart(python, wheel):
+    install(python, wheel)
+    check_quickstart(python, shutil.copy(ROOT / "examples" / "lenet.py", "."))
+
+
+def test_an_install_from_git_runs_the_quickstart(python):
+    install(python, BUILD_OPTION, f"git+{ROOT.as_uri()}")
+    check_quickstart(python, shutil.copy(ROOT / "examples" / "lenet.py", "."))
+
+
+def test_the_wheel_holds_only_the_typed_package(unpacked):
+    assert sorted(path.name.split("-")[0] for path in unpacked.iterdir()) == ["paddle", "refluid"]
+    assert (unpacked / "paddle" / "py.typed").exists()
+    assert (unpacked / "paddle" / "fluid" / "_core.pyi").exists()
+
+
+def test_the_extension_exports_only_its_entry_point(unpacked):
+    [extension] = unpacked.rglob("*.so")
+    symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", extension)
+    assert symbols.split() == ["PyInit__core"]
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+def test_sharing_an_environment_with_paddlepaddle_is_explained(python, wheel, ours_first):
+    packages = [wheel, "paddlepaddle"]
+    for package in packages if ours_first else reversed(packages):
+        install(python, package, "setuptools")
+    result = subprocess.run([python, "-c", "import paddle.fluid"], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert re.search(r"ImportError: .*paddlepaddle.*pip uninstall", result.stderr, re.DOTALL)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="emulates this machine's own programs")
+def test_the_first_x86_64_processor_trains(python, wheel):
+    install(python, wheel, "numpy<2.4")  # Later ones need a newer processor themselves.
+    check = "assert len(fluid._core.vector_levels()) == 1"
+    run("qemu-x86_64", "-cpu", "Opteron_G1", python, "-c", FIT_A_LINE + check)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="NumPy 1.26 ends at Python 3.12")
+def test_the_oldest_numpy_trains(python, wheel):
+    install(python, wheel, "numpy==1.26.*")
+    run(python, "-c", FIT_A_LINE)
+
+
+def test_python_protobuf_is_not_needed(python, wheel):
+    install(python, wheel)
+    check = "import importlib.util; assert not importlib.util.find_spec('google')"
+    run(python, "-c", FIT_A_LINE + check)
+
+
+@pytest.mark.parametrize("requirement", ["protobuf==3.20.3", "protobuf>=6"])
+def test_any_python_protobuf_may_be_loaded(python, wheel, requirement):
+    install(python, wheel, requirement)
+    run(python, "-c", "import google.protobuf.descriptor_pb2" + FIT_A_LINE)
+
+
+NEIGHBORS = {
+    "torch": "assert (torch.ones(99, 99) @ torch.ones(99, 99)).max() == 99",
+    "onnx": "onnx.checker.check_node(onnx.helper.make_node('Relu', ['x'], ['y']))",
+    "grpc": "grpc.server(None).stop(0)",
+}
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+@pytest.mark.parametrize("neighbor", NEIGHBORS)
+def test_either_import_order_works(unpacked, neighbor, ours_first):
+    peers = ROOT / ".cache" / "peers"
+    run(ROOT / "tools" / "environment.sh", peers, "peers")
+    imports = f"paddle.fluid, {neighbor}" if ours_first else f"{neighbor}, paddle.fluid"
+    script = f"import {imports}{FIT_A_LINE}{NEIGHBORS[neighbor]}"
+    run(peers / "bin" / "python", "-c", script, env={**os.environ, "PYTHONPATH": str(unpacked)})

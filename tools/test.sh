@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Usage: test.sh [--full]
+# Sets everything up, then runs the C++ and Python tests. --full adds the sanitizers, the
+# quickstart's accuracy and the install tests, which download several gigabytes.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+test_cpp() {
+  cmake --build "$1"
+  ctest --test-dir "$1" --output-on-failure --no-tests=error
+}
+
+test_with_address_sanitizer() {
+  cmake -S . -B build-asan -G Ninja -DREFLUID_TESTS=ON -DREFLUID_SANITIZE=address,undefined \
+    -DREFLUID_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+  test_cpp build-asan
+
+  # A copy of the package takes the sanitized extension, and the checkout keeps its fast one.
+  rm -rf build-asan/python
+  cp -r python build-asan/
+  cp build-asan/paddle/pybind/_core*.so build-asan/python/paddle/fluid/
+  # Python is not built with the sanitizer, so its runtime is loaded first, with the libstdc++
+  # whose exceptions it wraps. Python also leaks at exit by design.
+  LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
+    ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$PWD/build-asan/python \
+    .venv/bin/python -m pytest --capture=sys tests/python/ops
+}
+
+test_with_thread_sanitizer() {
+  cmake -S . -B build-tsan -G Ninja -DREFLUID_TESTS=ON -DREFLUID_SANITIZE=thread
+  test_cpp build-tsan
+}
+
+case "$*" in
+  "") tools/setup.sh ;;
+  --full) tools/setup.sh qemu-user ;;
+  *) echo "usage: tools/test.sh [--full]" >&2 && exit 2 ;;
+esac
+
+test_cpp build
+.venv/bin/python -m pytest
+
+if [[ $* == --full ]]; then
+  test_with_address_sanitizer
+  test_with_thread_sanitizer
+  .venv/bin/python -m pytest tests/install
+fi
