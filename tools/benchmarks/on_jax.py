@@ -4,6 +4,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+
 from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
 
 Tree = dict[str, Any]

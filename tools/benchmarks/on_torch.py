@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import torch
 from torch.nn import functional
+
 from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
 
 OPTIMIZERS = {

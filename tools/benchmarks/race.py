@@ -17,6 +17,7 @@ from statistics import median
 
 import numpy as np
 from tqdm import tqdm
+
 from workloads import WORKLOADS
 
 HERE = Path(__file__).resolve().parent
