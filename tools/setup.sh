@@ -30,8 +30,9 @@ site_packages=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path(
 echo "$PWD/python" >"$site_packages/refluid.pth"
 
 # Once configured, the build keeps itself up to date.
-if [[ ! build/build.ninja -nt .venv/installed.toml ]]; then
-  cmake -S . -B build -G Ninja -DREFLUID_PYTHON=ON -DREFLUID_TESTS=ON \
+if [[ ! build/configured -nt tools/setup.sh ]]; then
+  cmake --fresh -S . -B build -G Ninja -DREFLUID_PYTHON=ON -DREFLUID_TESTS=ON \
     -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+  touch build/configured
 fi
 cmake --build build --target _core --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
