@@ -93,7 +93,7 @@ def img_conv_group(
 
 
 def glu(input: Variable, dim: int = -1) -> Variable:
-    """The gated linear unit: `a * sigmoid(b)`, where a and b are the halves of `input` along `dim`."""
+    """The gated linear unit `a * sigmoid(b)`, a and b being the halves of `input` along `dim`."""
     values, gates = layers.split(input, 2, dim)
     return layers.elementwise_mul(values, layers.sigmoid(gates))
 

@@ -1,4 +1,4 @@
-"""Losses. Unless one says otherwise, it has a value for each sample or element, still to average."""
+"""Losses. Most give a value for each sample or element, which is still to be averaged."""
 
 from paddle.fluid.framework import DTypeLike, Variable
 from paddle.fluid.layer_helper import LayerHelper, apply_op
