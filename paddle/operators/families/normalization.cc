@@ -104,7 +104,7 @@ const OperatorFamily kNormalization("Normalization", [] {
       .Attr("is_test", false)
       .Attr("momentum", 0.9F)
       .Attr("epsilon", 1e-5F)
-      .Choice("data_layout", {"NCHW", "NHWC", "AnyLayout"})
+      .Choice("data_layout", {"NCHW", "NHWC"})
       .Attr("use_global_stats", false)
       .Attr("trainable_statistics", false)
       .ShareLod("X", "Y")

@@ -48,7 +48,7 @@ for channels in (3, 16, 33):
     normalize(floats(2, 3, 5, channels), channels, data_layout="NHWC", momentum=0.5, epsilon=0.01)
     normalize(floats(2, channels, 3, 5), channels, is_test=True)
     normalize(floats(11, channels), channels)
-normalize(floats(4, 3, 5), 3, data_layout="AnyLayout")
+normalize(floats(4, 3, 5), 3)
 normalize(floats(2, 3, 2, 3, 2), 3)
 normalize(floats(1, 3, 4, 4), 3)
 normalize(floats(3, 3, 3, 3), 3)
