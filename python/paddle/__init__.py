@@ -3,12 +3,10 @@
 from importlib import import_module
 from types import ModuleType
 
-from paddle import version
-from paddle.installation import refuse_paddlepaddle
+from paddle import installation, version  # noqa: F401
+from paddle.batch import batch
 
-refuse_paddlepaddle()
-
-__all__ = ["enable_static", "version"]
+__all__ = ["batch", "dataset", "enable_static", "fluid", "reader", "utils", "version"]
 __version__ = version.full_version
 
 

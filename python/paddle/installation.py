@@ -1,4 +1,7 @@
-"""A check that nothing else in the environment owns the `paddle` package."""
+"""Checks, on import, that nothing else in the environment owns the `paddle` package.
+
+Both `paddle` and `paddle.fluid` import it, since a later install may overwrite either one's file.
+"""
 
 import os
 import sys
@@ -19,3 +22,6 @@ def refuse_paddlepaddle() -> None:
                 f"Use another environment, or run `pip uninstall {name} refluid` and then "
                 "install only one of them."
             )
+
+
+refuse_paddlepaddle()

@@ -17,3 +17,16 @@ def fresh_defaults():
 @pytest.fixture
 def exe():
     return fluid.Executor(fluid.CPUPlace())
+
+
+@pytest.fixture
+def set_flags():
+    """Sets flags until the end of the test: `set_flags(FLAGS_check_nan_inf=True)`."""
+    originals = {}
+
+    def set_for_test(**flags):
+        originals.update(fluid.get_flags(list(flags.keys() - originals.keys())))
+        fluid.set_flags(flags)
+
+    yield set_for_test
+    fluid.set_flags(originals)

@@ -1,0 +1,117 @@
+"""Every optimizer, schedule, clip and regularizer, as programs for tools/compare_with_fluid.
+
+After a change, record real Fluid's results again:
+
+    python tools/compare_with_fluid FLUID_PYTHON tests/python/training/training_programs.py \
+        --record tests/python/training/fluid_results.json
+
+Fluid's interpreter runs this file too, so it keeps to Python 3.7.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from paddle import fluid
+from paddle.fluid import clip, layers, optimizer, regularizer
+
+IDS = [[0, 1, 1], [2, 2, 2], [0, 3, 0], [1, 2, 3], [3, 3, 0]]  # Row 4 is never used.
+
+
+def program(make_optimizer, sparse=False, weight=None, prepare=None, steps=5):
+    """An embedding and a dense layer, fitted to random targets."""
+    ids = fluid.data("ids", [None], "int64")
+    target = fluid.data("target", [None, 1])
+    rows = fluid.embedding(ids, [5, 2], is_sparse=sparse)
+    hidden = layers.tanh(rows)
+    loss = layers.mean(layers.square_error_cost(layers.fc(hidden, 1, param_attr=weight), target))
+    if prepare:
+        prepare(hidden)
+    method = make_optimizer()
+    method.minimize(loss)
+    rng = np.random.RandomState(0)
+    feeds = [
+        {"ids": np.int64(IDS[step % 5]), "target": np.float32(rng.uniform(1, 3, (3, 1)))}
+        for step in range(steps)
+    ]
+    return [loss, method._global_learning_rate()], feeds
+
+
+def beta(value):
+    return layers.create_global_var([1], value, "float32", persistable=True, name=f"beta{value}")
+
+
+def only_weights(param):
+    return ".w_" in param.name
+
+
+def sgd(**options):
+    return optimizer.SGD(0.1, **options)
+
+
+UPDATES = {
+    "sgd": sgd,
+    "momentum": lambda: optimizer.Momentum(0.1, 0.8),
+    "nesterov": lambda: optimizer.Momentum(0.1, 0.8, use_nesterov=True, name="named"),
+    "adam": optimizer.Adam,
+    "adam lazy": lambda: optimizer.Adam(0.1, 0.7, 0.8, 0.01, lazy_mode=True),
+    "adam tensor betas": lambda: optimizer.Adam(0.1, beta(0.7), beta(0.8)),
+    "adagrad": lambda: optimizer.Adagrad(0.1),
+    "adagrad started": lambda: optimizer.Adagrad(0.1, 0.01, initial_accumulator_value=0.5),
+    "rmsprop": lambda: optimizer.RMSProp(0.01),
+    "rmsprop centered": lambda: optimizer.RMSProp(0.01, 0.8, 0.01, 0.5, centered=True),
+    "l1": lambda: sgd(regularization=regularizer.L1Decay(0.2)),
+    "l2": lambda: optimizer.Adagrad(0.1, regularization=regularizer.L2Decay(0.2)),
+    "clip value": lambda: sgd(grad_clip=clip.GradientClipByValue(0.3)),
+    "clip range": lambda: sgd(grad_clip=clip.GradientClipByValue(0.1, -0.4, only_weights)),
+    "clip norm": lambda: sgd(grad_clip=clip.GradientClipByNorm(0.7)),
+    "clip global": lambda: sgd(grad_clip=clip.GradientClipByGlobalNorm(3.0)),
+    "clip global lazy": lambda: optimizer.Adam(
+        0.1, grad_clip=clip.GradientClipByGlobalNorm(0.5, need_clip=only_weights), lazy_mode=True
+    ),
+    "clip then decay": lambda: sgd(
+        grad_clip=clip.GradientClipByNorm(0.5), regularization=regularizer.L2Decay(0.3)
+    ),
+}
+
+SCHEDULES = {
+    "exponential": lambda: layers.exponential_decay(0.1, 3, 0.5),
+    "exponential stairs": lambda: layers.exponential_decay(0.1, 3, 0.5, staircase=True),
+    "natural exp": lambda: layers.natural_exp_decay(0.1, 3, 0.5),
+    "natural exp stairs": lambda: layers.natural_exp_decay(0.1, 3, 0.5, staircase=True),
+    "inverse time": lambda: layers.inverse_time_decay(0.1, 3, 0.5),
+    "inverse time stairs": lambda: layers.inverse_time_decay(0.1, 3, 0.5, staircase=True),
+    "polynomial": lambda: layers.polynomial_decay(0.1, 5, 0.01, power=2.0),
+    "polynomial cycle": lambda: layers.polynomial_decay(0.1, 4, cycle=True),
+    "piecewise": lambda: layers.piecewise_decay([2, 5], [0.1, 0.05, 0.01]),
+    "noam": lambda: layers.noam_decay(64, 4, 2.0),
+    "cosine": lambda: layers.cosine_decay(0.1, 2, 6),
+    "warm-up": lambda: layers.linear_lr_warmup(0.05, 4, 0.0, 0.1),
+    "warm-up piecewise": lambda: layers.linear_lr_warmup(SCHEDULES["piecewise"](), 3, 0.02, 0.1),
+    "warm-up noam": lambda: layers.linear_lr_warmup(SCHEDULES["noam"](), 3, 0.02, 0.1),
+}
+
+# What is set on variables before `minimize`.
+SETTINGS = {
+    "error clip": lambda hidden: hidden._set_error_clip(clip.ErrorClipByValue(0.1)),
+    "set clip global": lambda _: clip.set_gradient_clip(clip.GradientClipByGlobalNorm(0.5)),
+    "set clip value": lambda _: clip.set_gradient_clip(clip.GradientClipByValue(0.1), ["fc_0.w_0"]),
+    "step counter": lambda _: layers.autoincreased_step_counter("counter", begin=3, step=2),
+}
+
+WEIGHTS = {
+    "own rate": fluid.ParamAttr(learning_rate=0.25),
+    "own regularizer": fluid.ParamAttr(regularizer=regularizer.L1Decay(0.5)),
+    "frozen": fluid.ParamAttr("frozen", trainable=False),
+}
+
+PROGRAMS = {}
+for name, make in UPDATES.items():
+    PROGRAMS[name] = partial(program, make)
+    PROGRAMS[f"{name}, sparse"] = partial(program, make, sparse=True)
+for name, make in SCHEDULES.items():
+    PROGRAMS[name] = partial(program, lambda make=make: optimizer.SGD(make()), steps=10)
+for name, prepare in SETTINGS.items():
+    PROGRAMS[name] = partial(program, sgd, prepare=prepare)
+for name, weight in WEIGHTS.items():
+    PROGRAMS[name] = partial(program, UPDATES["l2"], weight=weight)
