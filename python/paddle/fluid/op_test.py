@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 import numpy.typing as npt
 
-from . import core
-from .framework import convert_np_dtype_to_dtype_
-from .single_op import Array, Input, SingleOp, schema_of
+from paddle.fluid import core
+from paddle.fluid.framework import convert_np_dtype_to_dtype_
+from paddle.fluid.single_op import Array, Input, SingleOp, schema_of
 
 __all__ = ["OpTest", "randomize_probability", "skip_check_grad_ci"]
 
@@ -21,7 +21,7 @@ def randomize_probability(
     batch_size: int, class_num: int, dtype: npt.DTypeLike = "float32"
 ) -> Array:
     """Random rows that sum to 1, with no entry near 0."""
-    weights = np.random.uniform(0.1, 1.0, (batch_size, class_num))  # noqa: NPY002
+    weights = np.random.uniform(0.1, 1.0, (batch_size, class_num))
     probabilities: Array = weights / weights.sum(axis=1, keepdims=True)
     return probabilities.astype(dtype)
 
@@ -74,9 +74,9 @@ class OpTest(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.addClassCleanup(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        cls.addClassCleanup(np.random.set_state, np.random.get_state())
         cls.addClassCleanup(random.setstate, random.getstate())
-        np.random.seed(123)  # noqa: NPY002
+        np.random.seed(123)
         random.seed(124)
 
     def calc_output(self, place: core.CPUPlace) -> list[core.LoDTensor]:
@@ -108,8 +108,10 @@ class OpTest(unittest.TestCase):
         for name, tensor in zip(expected, self._build(place).run(list(expected)), strict=True):
             actual, wanted = np.array(tensor), expected[name]
             label = f"Output {name} of {self.op_type}"
+            actual, array = np.broadcast_arrays(actual, wanted.array)
             np.testing.assert_allclose(
-                *np.broadcast_arrays(actual, wanted.array),
+                actual,
+                array,
                 rtol=1e-5,
                 atol=0 if actual.dtype == np.float64 else atol,
                 equal_nan=equal_nan,

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import core
-from .backward import gradients
-from .executor import Executor
-from .framework import Program, Variable, program_guard
+from paddle.fluid import core
+from paddle.fluid.backward import gradients
+from paddle.fluid.executor import Executor
+from paddle.fluid.framework import Program, Variable, program_guard
 
 __all__ = ["Input", "SingleOp", "schema_of"]
 

@@ -37,7 +37,7 @@ def flags(values):
 
 
 def assert_close(actual, expected, label, rtol, atol):
-    """`atol` is relative to the largest finite expected element, up to the size of a typical sum."""
+    """`atol` grows with the largest expected element, at most a hundredfold."""
     assert actual.shape == expected.shape, label
     if expected.dtype.kind != "f":
         np.testing.assert_array_equal(actual, expected, label)

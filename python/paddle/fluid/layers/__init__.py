@@ -1,1 +1,37 @@
 """The functions that add operators to a program, gathered from one module per subject."""
+
+import typing
+
+from paddle.fluid.layers import io, nn, ops, tensor, variable_operators, variable_slicing  # noqa: F401
+from paddle.fluid.layers.activations import *
+from paddle.fluid.layers.arithmetic import *
+from paddle.fluid.layers.comparison import *
+from paddle.fluid.layers.convolution import *
+from paddle.fluid.layers.creation import *
+from paddle.fluid.layers.data import *
+from paddle.fluid.layers.dense import *
+from paddle.fluid.layers.dropout import *
+from paddle.fluid.layers.elementwise import *
+from paddle.fluid.layers.embedding import *
+from paddle.fluid.layers.indexing import *
+from paddle.fluid.layers.joining import *
+from paddle.fluid.layers.learning_rate_scheduler import *
+from paddle.fluid.layers.loss import *
+from paddle.fluid.layers.matrix import *
+from paddle.fluid.layers.metric_op import *
+from paddle.fluid.layers.normalization import *
+from paddle.fluid.layers.pooling import *
+from paddle.fluid.layers.random import *
+from paddle.fluid.layers.reduction import *
+from paddle.fluid.layers.shapes import *
+from paddle.fluid.layers.slicing import *
+from paddle.fluid.layers.softmax import *
+from paddle.fluid.layers.sorting import *
+from paddle.fluid.layers.variables import *
+
+variable_operators.install_operators()
+variable_slicing.install_subscripts()
+
+# Leaves out modules such as `random`. Type checkers follow the star imports instead.
+if not typing.TYPE_CHECKING:
+    __all__ = sorted(name for name, value in globals().items() if callable(value))

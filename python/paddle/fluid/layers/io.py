@@ -1,0 +1,3 @@
+"""The layers that scripts import from `paddle.fluid.layers.io`."""
+
+from paddle.fluid.layers.data import *

@@ -1,0 +1,31 @@
+"""Matrix products."""
+
+from paddle.fluid.framework import Variable
+from paddle.fluid.layer_helper import apply_op
+
+__all__ = ["matmul", "mul"]
+
+
+def mul(
+    x: Variable,
+    y: Variable,
+    x_num_col_dims: int = 1,
+    y_num_col_dims: int = 1,
+    name: str | None = None,
+) -> Variable:
+    """The product of x and y, each flattened to a matrix after that many leading axes."""
+    attrs = {"x_num_col_dims": x_num_col_dims, "y_num_col_dims": y_num_col_dims}
+    return apply_op("mul", {"X": x, "Y": y}, attrs, name=name)
+
+
+def matmul(
+    x: Variable,
+    y: Variable,
+    transpose_x: bool = False,
+    transpose_y: bool = False,
+    alpha: float = 1.0,
+    name: str | None = None,
+) -> Variable:
+    """alpha * x @ y over the last two axes."""
+    attrs = {"transpose_X": transpose_x, "transpose_Y": transpose_y, "alpha": float(alpha)}
+    return apply_op("matmul", {"X": x, "Y": y}, attrs, name=name)
