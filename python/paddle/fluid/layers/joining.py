@@ -56,6 +56,8 @@ def split(
 def unstack(x: Variable, axis: int = 0, num: int | None = None) -> list[Variable]:
     """The slices along `axis`. Give their number if the size is unknown until the program runs."""
     if num is None:
+        if not -len(x.shape) <= axis < len(x.shape):
+            raise ValueError(f"axis is {axis}, but x has shape {x.shape}.")
         num = x.shape[axis]
         if num < 0:
             raise ValueError(f"Axis {axis} of shape {x.shape} has no known size, so give `num`.")
