@@ -232,6 +232,6 @@ TABLE |= {
     "L.uniform_random([two, 1], 'float64', 3.0, 3.0)": "np.full((2, 1), 3.0)",
     "L.gaussian_random(pair, 3.0, 0.0)": "np.full((2, 3), 3, 'float32')",
     "L.randn([2], dtype='float64') * 0": "np.zeros(2)",
-    "L.uniform_random_batch_size_like(x, [1, 1], 'float32', 1, 1, 2.0, 2.0)": "np.float32([[2] * 3])",
+    "L.uniform_random_batch_size_like(x, [1], 'float64', 1, 0, 2.0, 2.0)": "np.full(3, 2.0)",
     "L.gaussian_random_batch_size_like(x, [1, 1], 1, 1, 2.0, 0.0)": "np.float32([[2] * 3])",
 }

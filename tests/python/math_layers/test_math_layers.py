@@ -145,25 +145,13 @@ def test_operators_append_to_their_variables_program():
     assert not fluid.default_main_program().global_block().ops
 
 
-@pytest.mark.parametrize(
-    "subject",
-    [
-        "activations",
-        "arithmetic",
-        "comparison",
-        "creation",
-        "elementwise",
-        "indexing",
-        "joining",
-        "matrix",
-        "random",
-        "reduction",
-        "shapes",
-        "slicing",
-        "sorting",
-        "variables",
-    ],
+SUBJECTS = (
+    "activations arithmetic comparison creation elementwise indexing joining matrix random "
+    "reduction shapes slicing sorting variables"
 )
+
+
+@pytest.mark.parametrize("subject", SUBJECTS.split())
 def test_every_layer_is_in_the_table(subject):
     tried = set(re.findall(r"L\.(\w+)", " ".join(TABLE)))
     tried |= {"merge_selected_rows", "get_tensor_from_selected_rows"}
