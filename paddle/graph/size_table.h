@@ -31,11 +31,20 @@ class SizeTable {
 
   // A guard is a fact that compilation relied on. A check is one that the user must meet.
   void AddGuard(Condition condition);
-  void AddCheck(Condition condition, std::string message);
+  void AddCheck(Condition condition, std::string message, int origin);
 
   // Computes the sizes of `stage` in `values`, which holds the symbols and the earlier stages.
-  // Returns false if a guard fails, and throws if a check does.
-  bool Evaluate(int stage, std::vector<int64_t>& values) const;
+  void Evaluate(int stage, std::vector<int64_t>& values) const;
+
+  // Guards concern stage 0 alone, since later sizes have no hints.
+  bool GuardsHold(const std::vector<int64_t>& values) const;
+
+  struct Check {
+    Dim holds;
+    std::string message;
+    int origin;
+  };
+  const Check* FirstFailedCheck(int stage, const std::vector<int64_t>& values) const;
 
  private:
   struct Entry {
@@ -44,10 +53,6 @@ class SizeTable {
     Dim b;
     std::optional<int64_t> hint;
     int stage;
-  };
-  struct Check {
-    Dim holds;
-    std::string message;
   };
 
   std::vector<Entry> entries_;

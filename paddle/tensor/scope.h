@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -48,7 +49,8 @@ class Scope : public std::enable_shared_from_this<Scope> {
   std::shared_ptr<Scope> NewScope();
 
   // Differs between scopes, and changes whenever FindVar's answers may, so they can be cached.
-  uint64_t stamp() const;
+  using Stamp = std::pair<uint64_t, uint64_t>;
+  Stamp stamp() const;
 
  private:
   std::shared_ptr<Scope> parent_;

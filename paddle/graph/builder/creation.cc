@@ -1,0 +1,158 @@
+#include "paddle/graph/builder/creation.h"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "paddle/graph/builder/elementwise.h"
+#include "paddle/graph/builder/layout.h"
+#include "paddle/graph/primitives.h"
+
+namespace refluid {
+namespace {
+
+template <typename Stored, typename T>
+Value EmitConstant(const std::vector<T>& elements, const Shape& shape, DType dtype) {
+  Require(NumElements(shape) == std::ssize(elements), elements.size(),
+          " values do not fill the shape ", shape, ".");
+  Tensor tensor(dtype, shape);
+  std::ranges::copy(elements, tensor.data<Stored>());
+  return Emit(prim::Constant(tensor), {}, {dtype, {shape.begin(), shape.end()}});
+}
+
+std::optional<Dims> SymbolicElements(Value value, int depth);
+
+std::optional<Dims> MapElements(const Node& node, MapFunction function, int64_t count, int depth) {
+  std::vector<Dims> operands;
+  for (const Value input : node.inputs) {
+    auto elements = SymbolicElements(input, depth);
+    if (!elements || (elements->size() != 1 && std::ssize(*elements) != count)) return std::nullopt;
+    if (elements->size() == 1) elements->resize(count, Dim(elements->front()));
+    operands.push_back(std::move(*elements));
+  }
+  Dims result = operands[0];
+  if (function == MapFunction::kConvert) return result;
+  for (int64_t i = 0; i < count; ++i) {
+    if (function == MapFunction::kAdd) {
+      result[i] = result[i] + operands[1][i];
+    } else if (function == MapFunction::kSubtract) {
+      result[i] = result[i] - operands[1][i];
+    } else if (function == MapFunction::kMultiply) {
+      result[i] = result[i] * operands[1][i];
+    } else {
+      return std::nullopt;
+    }
+  }
+  return result;
+}
+
+// The elements of a tensor that is computed from constants and sizes alone.
+std::optional<Dims> SymbolicElements(Value value, int depth) {
+  constexpr int kMaxDepth = 12;  // Operands may be shared, so the walk can grow exponentially.
+  constexpr int64_t kMaxCount = 64;
+  const Node& node = *StorageOf(value).node();
+  const Dim count = value.size();
+  const bool wide = value.dtype() == DType::kInt32 || value.dtype() == DType::kInt64;
+  if (++depth > kMaxDepth || !wide || !count.is_constant() || count.constant() > kMaxCount) {
+    return std::nullopt;
+  }
+  if (node.As<prim::SizeVector>() != nullptr) return node.sizes;
+  if (const auto* constant = node.As<prim::Constant>()) {
+    const int64_t* elements = constant->tensor.data<int64_t>();
+    return Dims(elements, elements + count.constant());
+  }
+  if (const auto* map = node.As<prim::Map>()) {
+    return MapElements(node, map->function, count.constant(), depth);
+  }
+  if (node.outputs[0].shape.size() != 1) return std::nullopt;
+
+  Dims elements;
+  if (node.As<prim::Concat>() != nullptr) {
+    for (const Value part : node.inputs) {
+      const auto more = SymbolicElements(part, depth);
+      if (!more) return std::nullopt;
+      elements.insert(elements.end(), more->begin(), more->end());
+    }
+    return elements;
+  }
+  const auto* slice = node.As<prim::Slice>();
+  if (slice == nullptr || slice->into_zeros) return std::nullopt;
+  const auto whole = SymbolicElements(node.inputs[0], depth);
+  if (!whole || !node.sizes[0].is_constant() || !node.sizes[1].is_constant()) return std::nullopt;
+  for (int64_t i = 0; i < count.constant(); ++i) {
+    elements.push_back((*whole)[node.sizes[0].constant() + i * node.sizes[1].constant()]);
+  }
+  return elements;
+}
+
+}  // namespace
+
+Value Scalar(double value, DType dtype) { return Literal(std::vector{value}, {}, dtype); }
+
+Value IntegerScalar(int64_t value, DType dtype) { return Literal(std::vector{value}, {}, dtype); }
+
+Value Literal(const std::vector<double>& elements, const Shape& shape, DType dtype) {
+  if (dtype == DType::kFloat32) return EmitConstant<float>(elements, shape, dtype);
+  const auto fits = [](double element) { return std::abs(element) < 0x1p31; };
+  if (IsInteger(dtype) && std::ranges::all_of(elements, fits)) {
+    return Cast(EmitConstant<int64_t>(elements, shape, DType::kInt64), dtype);
+  }
+  return Cast(EmitConstant<double>(elements, shape, DType::kFloat64), dtype);
+}
+
+Value Literal(const std::vector<int64_t>& elements, const Shape& shape, DType dtype) {
+  return Cast(EmitConstant<int64_t>(elements, shape, DType::kInt64), dtype);
+}
+
+Value Full(const Dims& shape, double value, DType dtype) {
+  return BroadcastTo(Scalar(value, dtype), shape);
+}
+
+Value FullLike(Value like, double value) { return Full(like.shape(), value, like.dtype()); }
+
+Value Iota(Dim count) {
+  Require(count >= 0, "Cannot count up to ", count, ".");
+  return Emit(prim::Iota(), {}, {DType::kInt64, {count}});
+}
+
+Value SizesToValue(const Dims& sizes, DType dtype) {
+  return Cast(Emit(prim::SizeVector(), {}, {DType::kInt64, {std::ssize(sizes)}}, sizes), dtype);
+}
+
+Value SizeToValue(Dim size, DType dtype) { return Reshape(SizesToValue({size}, dtype), {}); }
+
+Dims ValueToSizes(Value value) {
+  RequireInteger(value, "A tensor of sizes");
+  const std::optional<int64_t> count = Fix(value.size());
+  Require(count.has_value() && *count <= 64,
+          "A tensor of sizes must have a known, small number of elements, but is ", value, ".");
+  if (auto elements = SymbolicElements(value, 0)) return *elements;
+
+  Graph& graph = Graph::Current();
+  const int stage = graph.sizes.NewStage();
+  Dims symbols;
+  while (std::ssize(symbols) < *count) symbols.push_back(graph.sizes.NewSymbol({}, stage));
+  graph.Add(std::make_shared<prim::ReadSizes>(stage), {Cast(value, DType::kInt64)}, {}, symbols);
+  return symbols;
+}
+
+Value RandomUniform(Value key, int64_t stream, const Dims& shape, DType dtype) {
+  Require<ErrorKind::kType>(IsFloating(dtype), "Random numbers have a floating type, not ", dtype,
+                            ".");
+  for (const Dim size : shape) Require(size >= 0, "The shape ", shape, " has a negative size.");
+  const DType drawn = dtype == DType::kFloat64 ? dtype : DType::kFloat32;
+  return Cast(Emit(prim::RandomUniform(stream), {key}, {drawn, shape}), dtype);
+}
+
+std::string prim::Constant::Attributes() const {
+  std::ostringstream out;
+  out << std::setprecision(17);
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (i > 0) out << ' ';
+    if (tensor.dtype() == DType::kFloat32) out << tensor.data<float>()[i];
+    if (tensor.dtype() == DType::kFloat64) out << tensor.data<double>()[i];
+    if (tensor.dtype() == DType::kInt64) out << tensor.data<int64_t>()[i];
+  }
+  return out.str();
+}
+
+}  // namespace refluid

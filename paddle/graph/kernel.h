@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "paddle/graph/graph.h"
+#include "paddle/tensor/shape.h"
+
+// What the executor asks of a back end.
+
+namespace refluid {
+
+// A node with the sizes of one run.
+struct BoundNode {
+  const Node& node;
+  std::vector<Shape> inputs;
+  std::vector<Shape> outputs;
+  std::vector<int64_t> sizes;
+
+  template <typename P>
+  const P& primitive() const {
+    return static_cast<const P&>(*node.primitive);
+  }
+  DType input_dtype(int index = 0) const { return node.inputs[index].dtype(); }
+  DType output_dtype(int index = 0) const { return node.outputs[index].dtype; }
+};
+
+// Where a node's tensors are in one run.
+struct Buffers {
+  std::byte* const* inputs;
+  std::byte* const* outputs;
+  std::byte* workspace;
+
+  template <typename T = std::byte>
+  const T* in(int index = 0) const {
+    return reinterpret_cast<const T*>(inputs[index]);
+  }
+  template <typename T = std::byte>
+  T* out(int index = 0) const {
+    return reinterpret_cast<T*>(outputs[index]);
+  }
+};
+
+// All index arithmetic is done when a kernel is bound, so that running it only computes.
+struct Kernel {
+  std::function<void(const Buffers&)> run;
+  size_t workspace_bytes = 0;
+};
+
+using KernelBinder = Kernel (*)(const BoundNode&);
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Throws if the back end cannot run the node.
+  virtual KernelBinder Choose(const Node& node) const = 0;
+};
+
+}  // namespace refluid

@@ -1,0 +1,96 @@
+#include "paddle/program/prune.h"
+
+#include <algorithm>
+#include <set>
+
+#include "paddle/base/error.h"
+
+namespace refluid {
+namespace {
+
+using NameSet = std::set<std::string>;
+
+void AddAll(const Names& names, NameSet& set) { set.insert(names.begin(), names.end()); }
+
+void DropUnmentionedVars(Program& program, NameSet kept) {
+  for (int index = 0; index < program.block_count(); ++index) {
+    for (const auto& op : program.block(index).ops) {
+      AddAll(AllNames(op->inputs), kept);
+      AddAll(AllNames(op->outputs), kept);
+    }
+  }
+  for (int index = 0; index < program.block_count(); ++index) {
+    std::erase_if(program.Edit(index).vars,
+                  [&](const auto& entry) { return !kept.contains(entry.first); });
+  }
+}
+
+bool Trains(const Program& program) {
+  for (int index = 0; index < program.block_count(); ++index) {
+    for (const auto& op : program.block(index).ops) {
+      if (op->role() == (kBackwardRole | kLossRole)) return true;
+      if (op->role() == kOptimizeRole && op->outputs.contains("ParamOut")) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void SetTestMode(Program& program) {
+  for (int index = 0; index < program.block_count(); ++index) {
+    for (const auto& op : program.Edit(index).ops) {
+      if (op->attrs.contains("is_test")) op->attrs["is_test"] = true;
+    }
+  }
+}
+
+Program WithoutTrainingOps(const Program& program) {
+  Program copy(program);
+  if (!Trains(program)) return copy;
+  for (int index = 0; index < copy.block_count(); ++index) {
+    std::erase_if(copy.Edit(index).ops, [](const auto& op) {
+      return (op->role() & (kBackwardRole | kOptimizeRole | kLrSchedRole)) != 0;
+    });
+  }
+  DropUnmentionedVars(copy, {});
+  return copy;
+}
+
+Program Prune(const Program& program, const Names& fed, const Names& target_vars,
+              const std::vector<int32_t>& target_ops) {
+  const NameSet given(fed.begin(), fed.end());
+  NameSet needed;
+  const auto need = [&](const Names& names) {
+    for (const std::string& name : names) {
+      if (!given.contains(name)) needed.insert(name);
+    }
+  };
+  need(target_vars);
+
+  Program copy(program);
+  auto& ops = copy.Edit(0).ops;
+  NameSet written;
+  std::set<int32_t> needed_ops(target_ops.begin(), target_ops.end());
+  for (size_t index = ops.size(); index-- > 0;) {
+    const OpDesc& op = *ops[index];
+    const Names outputs = AllNames(op.outputs);
+    const bool writes_needed =
+        (op.role() & kOptimizeRole) == 0 &&
+        std::ranges::any_of(outputs, [&](const auto& name) { return needed.contains(name); });
+    if (!writes_needed && !needed_ops.contains(op.id)) continue;
+    needed_ops.insert({op.id, op.forward_id});
+    need(AllNames(op.inputs));
+    AddAll(outputs, written);
+  }
+  for (const std::string& name : target_vars) {
+    const VarDesc* var = program.FindVar(0, name);
+    Require(written.contains(name) || given.contains(name) || (var != nullptr && var->persistable),
+            "No op of the program writes the target '", name, "'.");
+  }
+  std::erase_if(ops, [&](const auto& op) { return !needed_ops.contains(op->id); });
+  DropUnmentionedVars(copy, {target_vars.begin(), target_vars.end()});
+  return copy;
+}
+
+}  // namespace refluid

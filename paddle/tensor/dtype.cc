@@ -1,0 +1,51 @@
+#include "paddle/tensor/dtype.h"
+
+#include <array>
+
+#include "paddle/base/error.h"
+
+namespace refluid {
+namespace {
+
+struct Traits {
+  DType dtype;
+  std::string_view name;
+  size_t size;
+};
+
+constexpr std::array<Traits, 10> kTraits = {{{DType::kFloat32, "float32", 4},
+                                             {DType::kInt64, "int64", 8},
+                                             {DType::kFloat64, "float64", 8},
+                                             {DType::kInt32, "int32", 4},
+                                             {DType::kBool, "bool", 1},
+                                             {DType::kFloat16, "float16", 2},
+                                             {DType::kBFloat16, "bfloat16", 2},
+                                             {DType::kInt16, "int16", 2},
+                                             {DType::kInt8, "int8", 1},
+                                             {DType::kUint8, "uint8", 1}}};
+
+const Traits& TraitsOf(int64_t number) {
+  for (const Traits& traits : kTraits) {
+    if (static_cast<int64_t>(traits.dtype) == number) return traits;
+  }
+  Fail<ErrorKind::kType>("Type number ", number, " is not a supported element type.");
+}
+
+}  // namespace
+
+DType DTypeFromNumber(int64_t number) { return TraitsOf(number).dtype; }
+
+size_t SizeOf(DType dtype) { return TraitsOf(static_cast<int>(dtype)).size; }
+
+std::string_view NameOf(DType dtype) { return TraitsOf(static_cast<int>(dtype)).name; }
+
+bool IsFloating(DType dtype) {
+  return dtype == DType::kFloat32 || dtype == DType::kFloat64 || dtype == DType::kFloat16 ||
+         dtype == DType::kBFloat16;
+}
+
+bool IsInteger(DType dtype) { return !IsFloating(dtype) && dtype != DType::kBool; }
+
+std::ostream& operator<<(std::ostream& out, DType dtype) { return out << NameOf(dtype); }
+
+}  // namespace refluid
