@@ -13,8 +13,8 @@ template <typename Result, typename... Args>
 class FunctionRef<Result(Args...)> {
  public:
   template <typename Callable>
-  requires std::is_invocable_r_v<Result, const Callable&, Args...>
-  FunctionRef(const Callable& callable)
+  requires std::is_invocable_r_v<Result, const Callable&, Args...> FunctionRef(
+      const Callable& callable)
       : callable_(&callable), call_([](const void* erased, Args... args) -> Result {
           return (*static_cast<const Callable*>(erased))(std::forward<Args>(args)...);
         }) {}

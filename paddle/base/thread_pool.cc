@@ -114,7 +114,8 @@ class ThreadPool {
   std::array<Offer, kMaxThreads> offers_;
 };
 
-// Never destroyed, since its workers outlive main. A forked child has none of them, and starts anew.
+// Never destroyed, since its workers outlive main. A forked child has none of them, and starts
+// anew.
 ThreadPool& Pool() {
   static ThreadPool* pool = [] {
     pthread_atfork(nullptr, nullptr, [] { pool = new ThreadPool; });

@@ -33,7 +33,8 @@ Node& Graph::Add(std::shared_ptr<const Primitive> primitive, Values inputs,
 
 Value Graph::AddInput(TensorType type) {
   const int index = static_cast<int>(inputs.size());
-  return inputs.emplace_back(Add(std::make_shared<prim::Input>(index), {}, {std::move(type)}).output());
+  return inputs.emplace_back(
+      Add(std::make_shared<prim::Input>(index), {}, {std::move(type)}).output());
 }
 
 void Graph::Blame(int origin, Error& error, const std::vector<int64_t>* values) const {
@@ -93,7 +94,8 @@ std::string ToString(const Graph& graph) {
   const auto names = [](const Values& values) {
     std::vector<std::string> texts;
     for (const Value value : values) {
-      texts.push_back(Text('%', value.node()->id, value.index() > 0 ? Text('.', value.index()) : ""));
+      texts.push_back(
+          Text('%', value.node()->id, value.index() > 0 ? Text('.', value.index()) : ""));
     }
     return Join(texts);
   };

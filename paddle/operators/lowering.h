@@ -31,7 +31,7 @@ using SlotContents = std::map<std::string, std::vector<Content>, std::less<>>;
 class RandomSource {
  public:
   virtual ~RandomSource() = default;
-  virtual Value Uniform(const OpDesc& op, const Dims& shape, DType dtype) = 0;
+  virtual Value KeyFor(const OpDesc& op) = 0;
 };
 
 // What an operator's Lower() sees: it reads inputs and attributes, builds primitives, and sets
@@ -77,6 +77,9 @@ class Lowering {
 
   SlotContents TakeOutputs() { return std::move(outputs_); }
 
+ protected:
+  void SetAll(SlotContents outputs) { outputs_ = std::move(outputs); }
+
  private:
   template <typename T>
   T Read(std::string_view name) const;
@@ -86,14 +89,16 @@ class Lowering {
   const SlotContents& inputs_;
   RandomSource& random_;
   SlotContents outputs_;
+  int draws_ = 0;
 };
 
 // What an operator's Gradient() sees. In() and the attributes are the forward op's, and
 // Set("X", ...) sets the gradient of its input X.
 class GradientLowering : public Lowering {
  public:
-  GradientLowering(const Lowering& forward, const SlotContents& outputs,
-                   const SlotContents& output_gradients, std::function<SlotContents()> derive);
+  // `gradients` has the outputs' gradients in slots such as "Out@GRAD".
+  GradientLowering(Lowering forward, const SlotContents& outputs, const SlotContents& gradients,
+                   std::function<SlotContents()> derive);
 
   Value Out(std::string_view slot) const;
   Value OutGrad(std::string_view slot) const;  // Zeros if the loss does not depend on the slot.
@@ -103,7 +108,7 @@ class GradientLowering : public Lowering {
 
  private:
   const SlotContents& forward_outputs_;
-  const SlotContents& output_gradients_;
+  const SlotContents& gradients_;
   std::function<SlotContents()> derive_;
 };
 

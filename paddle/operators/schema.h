@@ -31,6 +31,9 @@ struct AttrSchema {
   Attribute default_value;  // Gives only the type if `required`.
   bool required;
   std::vector<std::string> choices;  // The allowed strings; empty allows any.
+
+  // `value` in the attribute's type. Throws if it has no such form, or is not among the choices.
+  Attribute Check(const Attribute& value) const;
 };
 
 // All that Refluid knows of one of Fluid's operators. Checks, shape inference, gradients, kernels
@@ -102,8 +105,8 @@ struct OperatorFamily {
 const OperatorSchema* FindOperator(std::string_view type);
 const std::map<std::string, std::vector<std::string>>& OperatorFamilies();
 
-// The forward operator of a grad op, such as "mul" for "mul_grad" and "mul_grad_grad", and the order
-// of the derivative. A forward op is its own, with order 0. Throws for an unknown type.
+// The forward operator of a grad op, such as "mul" for "mul_grad" and "mul_grad_grad", and the
+// order of the derivative. A forward op is its own, with order 0. Throws for an unknown type.
 std::pair<const OperatorSchema*, int> ResolveOperator(std::string_view type);
 
 }  // namespace refluid

@@ -13,7 +13,8 @@ namespace refluid {
 // Sets is_test in every op that has that attribute.
 void SetTestMode(Program& program);
 
-// A copy without backward, optimizer and schedule ops. A program that does not train is copied whole.
+// A copy without backward, optimizer and schedule ops. A program that does not train is copied
+// whole.
 Program WithoutTrainingOps(const Program& program);
 
 // A copy whose block 0 has only the ops that the targets need, given the fed variables. A target

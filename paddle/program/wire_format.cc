@@ -162,8 +162,8 @@ void Write(const VarDesc& var, proto::VarDesc& out) {
   };
   if (var.kind == VarKind::kSelectedRows) write_tensor(*type.mutable_selected_rows());
   if (var.kind == VarKind::kLodTensor || var.kind == VarKind::kLodTensorArray) {
-    auto& dense =
-        *(var.kind == VarKind::kLodTensor ? type.mutable_lod_tensor() : type.mutable_tensor_array());
+    auto& dense = *(var.kind == VarKind::kLodTensor ? type.mutable_lod_tensor()
+                                                    : type.mutable_tensor_array());
     write_tensor(*dense.mutable_tensor());
     dense.set_lod_level(var.lod_level);
   }

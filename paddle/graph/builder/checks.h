@@ -6,7 +6,8 @@
 
 #include "paddle/graph/value.h"
 
-// Checks on the elements of tensors. A step that fails one raises a value error and changes nothing.
+// Checks on the elements of tensors. A step that fails one raises a value error and changes
+// nothing.
 
 namespace refluid {
 

@@ -26,8 +26,8 @@ Value Iota(Dim count);
 Value SizesToValue(const Dims& sizes, DType dtype = DType::kInt64);
 Value SizeToValue(Dim size, DType dtype);
 
-// The elements of a small integer tensor, as sizes. Constants and arithmetic on shapes cost nothing;
-// anything else is read in the middle of the run, and its sizes have no hints.
+// The elements of a small integer tensor, as sizes. Constants and arithmetic on shapes cost
+// nothing; anything else is read in the middle of the run, and its sizes have no hints.
 Dims ValueToSizes(Value value);
 
 // Uniform numbers strictly between 0 and 1. Each depends only on its index, on the elements of the

@@ -89,9 +89,10 @@ Value MoveAxis(Value x, int64_t from, int64_t to) {
 Value Slice(Value x, int64_t axis, Dim start, Dim count, Dim step) {
   const Dim size = x.dim(axis);
   const Dim last = start + (count - 1) * step;
-  Require(count == 0 || (count > 0 && step != 0 && Min(start, last) >= 0 && Max(start, last) < size),
-          "Cannot take ", count, " elements from ", start, " in steps of ", step, " along axis ",
-          axis, " of ", x.shape(), ".");
+  Require(
+      count == 0 || (count > 0 && step != 0 && Min(start, last) >= 0 && Max(start, last) < size),
+      "Cannot take ", count, " elements from ", start, " in steps of ", step, " along axis ", axis,
+      " of ", x.shape(), ".");
   if (Known(count == size && step == 1)) return x;
   return Emit(prim::Slice(x.Axis(axis), false), {x},
               {x.dtype(), WithSize(x.shape(), x.Axis(axis), count)}, {start, step});

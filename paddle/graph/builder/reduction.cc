@@ -33,7 +33,8 @@ Value ProductOfOthers(Value x, Value product) {
   const Value is_zero = Equal(x, 0);
   const Value nonzero = Where(is_zero, 1, x);
   const Value zeros = SumTo(Cast(is_zero, x.dtype()), product.shape());
-  return Where(is_zero, Where(Equal(zeros, 1), ReduceTo(Kind::kProduct, nonzero, product.shape()), 0),
+  return Where(is_zero,
+               Where(Equal(zeros, 1), ReduceTo(Kind::kProduct, nonzero, product.shape()), 0),
                product / nonzero);
 }
 

@@ -38,7 +38,8 @@ Dims ConvolvedShape(const Dims& image, Value filter, const Convolution& convolut
   Dims shape = {image[0], 0, 0, filter.dim(0)};
   for (const int axis : {0, 1}) {
     const int64_t dilation = convolution.dilations[axis];
-    Require(0 < dilation && dilation < kMaxStep, "A dilation must be positive, not ", dilation, ".");
+    Require(0 < dilation && dilation < kMaxStep, "A dilation must be positive, not ", dilation,
+            ".");
     shape[1 + axis] = WindowCount(image[1 + axis], dilation * (filter.dim(2 + axis) - 1) + 1,
                                   convolution.strides[axis], convolution.pad_before[axis],
                                   convolution.pad_after[axis], false);
@@ -62,12 +63,13 @@ Dims PooledShape(Value image, const Pooling& pooling) {
   RequireImage(image);
   Dims shape = image.shape();
   for (const int axis : {0, 1}) {
-    Require(pooling.size[axis] > 0, "A pooling size must be positive, not ", pooling.size[axis], ".");
-    shape[1 + axis] = pooling.adaptive
-                          ? pooling.size[axis]
-                          : WindowCount(shape[1 + axis], pooling.size[axis], pooling.strides[axis],
-                                        pooling.pad_before[axis], pooling.pad_after[axis],
-                                        pooling.ceil_mode);
+    Require(pooling.size[axis] > 0, "A pooling size must be positive, not ", pooling.size[axis],
+            ".");
+    shape[1 + axis] =
+        pooling.adaptive
+            ? pooling.size[axis]
+            : WindowCount(shape[1 + axis], pooling.size[axis], pooling.strides[axis],
+                          pooling.pad_before[axis], pooling.pad_after[axis], pooling.ceil_mode);
   }
   return shape;
 }

@@ -33,7 +33,7 @@ struct Pooling {
   DimPair pad_before = {0, 0};
   DimPair pad_after = {0, 0};
   bool ceil_mode = false;
-  bool adaptive = false;   // `size` is then the result's size, and the windows cover the image.
+  bool adaptive = false;  // `size` is then the result's size, and the windows cover the image.
   bool exclusive = true;  // An average leaves the padding out of its divisor.
 };
 

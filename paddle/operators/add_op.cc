@@ -1,0 +1,97 @@
+#include "paddle/operators/add_op.h"
+
+#include <algorithm>
+
+#include "paddle/graph/graph.h"
+#include "paddle/operators/lower_op.h"
+
+namespace refluid {
+namespace {
+
+class UnknownKey : public RandomSource {
+  Value KeyFor(const OpDesc& /*op*/) override {
+    return Graph::Current().AddInput({DType::kInt64, {2}});
+  }
+};
+
+void CheckAttributes(const OperatorSchema& schema, OpDesc& op) {
+  for (const AttrSchema& attr : schema.attrs) {
+    const auto given = op.attrs.find(attr.name);
+    Require(given != op.attrs.end() || !attr.required, "The attribute ", attr.name, " is missing.");
+    op.attrs[attr.name] = given == op.attrs.end() ? attr.default_value : attr.Check(given->second);
+  }
+}
+
+bool HasKnownRank(const VarDesc& var) {
+  return (var.kind == VarKind::kLodTensor || var.kind == VarKind::kSelectedRows) &&
+         !var.shape.empty();
+}
+
+Content DeclaredContent(const VarDesc& var) {
+  Graph& graph = Graph::Current();
+  const auto unknown = [&] { return graph.sizes.NewSymbol(std::nullopt, 0); };
+  Dims shape;
+  for (const int64_t size : var.shape) shape.push_back(size < 0 ? unknown() : size);
+  Content content;
+  if (var.kind == VarKind::kSelectedRows) {
+    content.height = std::exchange(shape[0], unknown());
+    content.rows = graph.AddInput({DType::kInt64, {shape[0]}});
+  }
+  content.tensor = graph.AddInput({var.dtype, shape});
+  while (std::ssize(content.lod) < var.lod_level) {
+    content.lod.push_back(graph.AddInput({DType::kInt64, {unknown()}}));
+  }
+  return content;
+}
+
+void Declare(const Content& content, VarDesc& var) {
+  var.kind = content.rows ? VarKind::kSelectedRows : VarKind::kLodTensor;
+  var.dtype = content.tensor.dtype();
+  var.lod_level = static_cast<int>(content.lod.size());
+  Dims shape = content.tensor.shape();
+  if (content.rows) shape[0] = content.height;
+  var.shape.clear();
+  for (const Dim size : shape) var.shape.push_back(size.hint().value_or(-1));
+}
+
+// Lowers the op into a graph of its own, and reads the types off the result.
+void InferOutputs(Program& program, int block, const OpDesc& op) {
+  const auto var = [&](const std::string& name) -> VarDesc& { return *program.FindVar(block, name); };
+  if (!std::ranges::all_of(AllNames(op.inputs), HasKnownRank, var)) return;
+
+  Graph graph;
+  const Graph::Building building(graph);
+  UnknownKey random;
+  const LoweredOp lowered = LowerForwardOp(
+      op, [&](const std::string& name) { return DeclaredContent(var(name)); }, random);
+  for (const auto& [slot, contents] : lowered.outputs) {
+    const Names& names = NamesIn(op.outputs, slot);
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (names[i] != kEmptyName) Declare(contents[i], var(names[i]));
+    }
+  }
+}
+
+}  // namespace
+
+const std::shared_ptr<OpDesc>& AddOp(Program& program, int block, size_t index, OpDesc op) {
+  const auto [schema, order] = ResolveOperator(op.type);
+  try {
+    Require(index <= program.block(block).ops.size(), "There is no position ", index, ".");
+    for (const Slots* slots : {&op.inputs, &op.outputs}) {
+      for (const std::string& name : AllNames(*slots)) {
+        Require(program.FindVar(block, name) != nullptr, "The variable '", name,
+                "' is not in this program. Was it made under another program_guard?");
+      }
+    }
+    if (order == 0) CheckAttributes(*schema, op);
+  } catch (Error& error) {
+    error.AddContext(op.type);
+    if (!op.location.empty()) error.AddContext("created at " + op.location);
+    throw;
+  }
+  if (order == 0) InferOutputs(program, block, op);
+  return program.InsertOp(block, index, std::move(op));
+}
+
+}  // namespace refluid

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "paddle/graph/graph.h"
+
+// Graph-to-graph rewrites. They change answers only by rounding, or by avoiding an overflow. Each
+// works on the current graph.
+
+namespace refluid {
+
+// Runs all of the below, in order, if FLAGS_graph_passes is on. FLAGS_print_graph logs each result.
+void Optimize(Graph& graph);
+
+// Drops operator boundaries, merges views and transposes, and lets maps broadcast for themselves.
+void Simplify(Graph& graph);
+
+// Takes the logarithm of a softmax from its logits, and cancels the division in its gradient.
+void StabilizeSoftmax(Graph& graph);
+
+// Moves channels-last to channels-first transposes down the graph, until they meet their inverses.
+void SinkTransposes(Graph& graph);
+
+// Computes equal nodes once.
+void ShareEqualNodes(Graph& graph);
+
+// Joins maps, and sums of them, into loops that make one pass over memory.
+void FuseLoops(Graph& graph);
+
+}  // namespace refluid
