@@ -12,8 +12,8 @@ if(REFLUID_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
   execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
                   OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE)
-  # Older releases, Debian 12's among them, silently corrupt arrays under NumPy 2.
-  find_package(pybind11 2.12 CONFIG REQUIRED HINTS ${pybind11_hint})
+  # From PyPI: Debian 12 has 2.10, which silently corrupts arrays under NumPy 2.
+  find_package(pybind11 3 CONFIG REQUIRED HINTS ${pybind11_hint})
 endif()
 
 if(REFLUID_TESTS)

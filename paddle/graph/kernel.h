@@ -32,6 +32,7 @@ struct Buffers {
   std::byte* const* inputs;
   std::byte* const* outputs;
   std::byte* workspace;
+  size_t workspace_stride;  // From one part's workspace to the next.
 
   template <typename T = std::byte>
   const T* in(int index = 0) const {
@@ -43,10 +44,17 @@ struct Buffers {
   }
 };
 
+// Scratch memory, for each of the parts that a kernel runs in parallel. A part has the same memory in
+// every kernel, so it stays in one core's cache.
+struct Workspace {
+  size_t bytes = 0;
+  int parts = 1;
+};
+
 // All index arithmetic is done when a kernel is bound, so that running it only computes.
 struct Kernel {
   std::function<void(const Buffers&)> run;
-  size_t workspace_bytes = 0;
+  Workspace workspace;
 };
 
 using KernelBinder = Kernel (*)(const BoundNode&);

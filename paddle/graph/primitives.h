@@ -99,6 +99,12 @@ struct FusedLoop : Primitive {
     int operand;
     bool summed;  // Down to the output's shape. float32 only.
   };
+
+  // Whether summing to `result` is quick in a loop, where each thread fills a copy of its own.
+  static bool SuitsSum(const Shape& result) {
+    return result[0] == 1 && NumElements(result) <= 1 << 14;
+  }
+
   std::string_view name() const override { return "fused_loop"; }
   std::string Attributes() const override;
   bool MayOverwrite(int input, int output) const override;
@@ -117,7 +123,7 @@ struct Reduce : Primitive {
   Kind kind;
 };
 
-// (x) -> (mean, variance), over the same axes as a Reduce.
+// (x) -> (mean, variance), over the same axes as a Reduce. It has no kernel: a pass expands it.
 struct Moments : Primitive {
   std::string_view name() const override { return "moments"; }
   Values Gradient(Node& node, const Values& gradients) const override;

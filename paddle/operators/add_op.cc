@@ -8,8 +8,9 @@
 namespace refluid {
 namespace {
 
-class UnknownKey : public RandomSource {
-  Value KeyFor(const OpDesc& /*op*/) override {
+class BuildTime : public LoweringContext {
+  bool at_build_time() const override { return true; }
+  Value RandomKey(const OpDesc& /*op*/) override {
     return Graph::Current().AddInput({DType::kInt64, {2}});
   }
 };
@@ -56,14 +57,16 @@ void Declare(const Content& content, VarDesc& var) {
 
 // Lowers the op into a graph of its own, and reads the types off the result.
 void InferOutputs(Program& program, int block, const OpDesc& op) {
-  const auto var = [&](const std::string& name) -> VarDesc& { return *program.FindVar(block, name); };
+  const auto var = [&](const std::string& name) -> VarDesc& {
+    return *program.FindVar(block, name);
+  };
   if (!std::ranges::all_of(AllNames(op.inputs), HasKnownRank, var)) return;
 
   Graph graph;
   const Graph::Building building(graph);
-  UnknownKey random;
+  BuildTime context;
   const LoweredOp lowered = LowerForwardOp(
-      op, [&](const std::string& name) { return DeclaredContent(var(name)); }, random);
+      op, [&](const std::string& name) { return DeclaredContent(var(name)); }, context);
   for (const auto& [slot, contents] : lowered.outputs) {
     const Names& names = NamesIn(op.outputs, slot);
     for (size_t i = 0; i < names.size(); ++i) {

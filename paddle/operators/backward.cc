@@ -100,8 +100,9 @@ class BackwardBuilder {
       // A grad op depends on its forward op's inputs as they were then, and on the given gradients.
       if (is_grad) traced.inputs = traced_[forward[index]].inputs;
       for (const auto& [slot, names] : op.inputs) {
-        const bool flows = is_grad ? slot.ends_with(kGradSuffix) && !traced.inputs.contains(slot)
-                                   : schema->differentiable && PassesGradient(schema->FindInput(slot));
+        const bool flows = is_grad
+                               ? slot.ends_with(kGradSuffix) && !traced.inputs.contains(slot)
+                               : schema->differentiable && PassesGradient(schema->FindInput(slot));
         if (!flows) continue;
         for (const std::string& name : names) traced.inputs[slot].push_back(Current(name));
       }

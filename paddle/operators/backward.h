@@ -17,6 +17,7 @@ struct GradientRequest {
 
 // Appends Fluid's grad ops to block 0, and returns the name of each variable's gradient. For a
 // variable that is written several times, that is the gradient of its first value.
-std::map<std::string, std::string> AppendGradients(Program& program, const GradientRequest& request);
+std::map<std::string, std::string> AppendGradients(Program& program,
+                                                   const GradientRequest& request);
 
 }  // namespace refluid

@@ -36,7 +36,7 @@ Names VariablesRead(const OpDesc& op, const OpDesc* forward) {
   return AllNames(gradients);
 }
 
-class BlockLowerer : public RandomSource {
+class BlockLowerer : public LoweringContext {
  public:
   BlockLowerer(const Program& program, ReadVariable read) : program_(program), read_(read) {}
 
@@ -59,7 +59,7 @@ class BlockLowerer : public RandomSource {
 
   // A seeded program gives the same initial parameters on every run, and they restart the count, so
   // that what follows repeats as well.
-  Value KeyFor(const OpDesc& op) override {
+  Value RandomKey(const OpDesc& op) override {
     const Value state = Read(kRandomState).tensor;
     if (program_.random_seed() == 0) return state;
     const Value seed = Literal(std::vector{program_.random_seed()}, {1}, DType::kInt64);
@@ -131,7 +131,8 @@ BlockSlice SliceBlock(const Program& program, const Names& fetches) {
     slice.ops.push_back(index);
     const int forward = slice.forward[index];
     if (forward != kNoForwardOp) differentiated[forward] = true;
-    for (std::string& name : VariablesRead(op, forward == kNoForwardOp ? nullptr : ops[forward].get())) {
+    for (std::string& name :
+         VariablesRead(op, forward == kNoForwardOp ? nullptr : ops[forward].get())) {
       needed.insert(std::move(name));
     }
   }

@@ -100,7 +100,8 @@ SlotContents DeriveGradients(const LoweredOp& forward, const SlotContents& given
   return result;
 }
 
-void CheckGivenGradients(const std::vector<Content>& gradients, const std::vector<Content>& outputs) {
+void CheckGivenGradients(const std::vector<Content>& gradients,
+                         const std::vector<Content>& outputs) {
   Require(gradients.size() <= outputs.size(), "There are more gradients than outputs.");
   for (size_t i = 0; i < gradients.size(); ++i) {
     if (!gradients[i].tensor) continue;
@@ -114,7 +115,7 @@ void CheckGivenGradients(const std::vector<Content>& gradients, const std::vecto
 
 }  // namespace
 
-LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, RandomSource& random) {
+LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, LoweringContext& context) {
   return WithOrigin(op, [&](LoweredOp& lowered, Origin& origin) {
     const OperatorSchema& schema = *ResolveOperator(op.type).first;
     for (const SlotSchema& slot : schema.inputs) {
@@ -122,7 +123,7 @@ LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, RandomSource& rand
     }
     for (const auto& [slot, names] : op.inputs) lowered.inputs[slot].resize(names.size());
     CheckSlots(schema, op, lowered.inputs);
-    Lowering lowering(schema, op, lowered.inputs, random);
+    Lowering lowering(schema, op, lowered.inputs, context);
     schema.lower(lowering);
     lowered.outputs = lowering.TakeOutputs();
     CheckOutputCounts(op, lowered.outputs);
@@ -131,7 +132,7 @@ LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, RandomSource& rand
 }
 
 LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable read,
-                      RandomSource& random) {
+                      LoweringContext& context) {
   return WithOrigin(op, [&](LoweredOp& lowered, Origin& origin) {
     SlotContents given;
     for (const auto& [slot, outputs] : forward.outputs) {
@@ -141,7 +142,7 @@ LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable r
     }
 
     const auto [schema, order] = ResolveOperator(op.type);
-    GradientLowering lowering(Lowering(*schema, *forward.op, forward.inputs, random),
+    GradientLowering lowering(Lowering(*schema, *forward.op, forward.inputs, context),
                               forward.outputs, given,
                               [&] { return DeriveGradients(forward, given); });
     if (order == 1 && schema->gradient) {

@@ -20,10 +20,10 @@ struct LoweredOp {
 
 using ReadVariable = FunctionRef<Content(const std::string&)>;
 
-LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, RandomSource& random);
+LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, LoweringContext& context);
 
 // Differentiates the primitives that `forward` was lowered to, reusing their values.
 LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable read,
-                      RandomSource& random);
+                      LoweringContext& context);
 
 }  // namespace refluid

@@ -23,8 +23,8 @@ Content DenseContent(Value value) { return {value.rank() == 0 ? Reshape(value, {
 }  // namespace
 
 Lowering::Lowering(const OperatorSchema& schema, const OpDesc& op, const SlotContents& inputs,
-                   RandomSource& random)
-    : schema_(schema), op_(op), inputs_(inputs), random_(random) {}
+                   LoweringContext& context)
+    : schema_(schema), op_(op), inputs_(inputs), context_(context) {}
 
 bool Lowering::Has(std::string_view slot) const { return !Contents(slot).empty(); }
 
@@ -55,7 +55,8 @@ T Lowering::Read(std::string_view name) const {
   Require(attr != nullptr, "The operator declares no attribute ", name, ".");
   const auto given = op_.attrs.find(name);
   Require(given != op_.attrs.end() || !attr->required, "The attribute ", name, " is missing.");
-  const Attribute value = given == op_.attrs.end() ? attr->default_value : attr->Check(given->second);
+  const Attribute value =
+      given == op_.attrs.end() ? attr->default_value : attr->Check(given->second);
   const auto converted = ConvertLike(T(), value);
   if (!converted) Fail("The attribute ", name, " cannot be read as ", TypeNameOf(T()), ".");
   return std::get<T>(*converted);
@@ -81,6 +82,10 @@ Dims Lowering::Sizes(std::string_view attr, std::initializer_list<std::string_vi
     for (const Value tensor : Ins(slot)) {
       for (const Dim size : ValueToSizes(tensor)) sizes.push_back(size);
     }
+    const auto declared = context_.at_build_time() ? Ints(attr) : std::vector<int64_t>();
+    for (size_t i = 0; declared.size() == sizes.size() && i < sizes.size(); ++i) {
+      if (declared[i] != -1) sizes[i] = declared[i];
+    }
     return sizes;
   }
   const std::vector<int64_t> fixed = Ints(attr);
@@ -96,9 +101,10 @@ Value Lowering::Number(std::string_view attr, std::string_view slot, DType dtype
 Value Lowering::RandomUniform(const Dims& shape, DType dtype, int64_t seed) {
   const int64_t draw = draws_++;
   if (seed != 0) {
-    return refluid::RandomUniform(Literal(std::vector{seed}, {1}, DType::kInt64), draw, shape, dtype);
+    return refluid::RandomUniform(Literal(std::vector{seed}, {1}, DType::kInt64), draw, shape,
+                                  dtype);
   }
-  return refluid::RandomUniform(random_.KeyFor(op_), (int64_t{op_.id + 1} << 16) + draw, shape,
+  return refluid::RandomUniform(context_.RandomKey(op_), (int64_t{op_.id + 1} << 16) + draw, shape,
                                 dtype);
 }
 

@@ -27,11 +27,16 @@ struct Content {
 
 using SlotContents = std::map<std::string, std::vector<Content>, std::less<>>;
 
-// Where an op's random numbers come from.
-class RandomSource {
+// What surrounds the op being lowered.
+class LoweringContext {
  public:
-  virtual ~RandomSource() = default;
-  virtual Value KeyFor(const OpDesc& op) = 0;
+  virtual ~LoweringContext() = default;
+
+  // Whether only the declared shapes are being inferred.
+  virtual bool at_build_time() const { return false; }
+
+  // The int64 vector that the op's random numbers come from.
+  virtual Value RandomKey(const OpDesc& op) = 0;
 };
 
 // What an operator's Lower() sees: it reads inputs and attributes, builds primitives, and sets
@@ -39,7 +44,7 @@ class RandomSource {
 class Lowering {
  public:
   Lowering(const OperatorSchema& schema, const OpDesc& op, const SlotContents& inputs,
-           RandomSource& random);
+           LoweringContext& context);
 
   bool Has(std::string_view slot) const;
   Value In(std::string_view slot) const;  // Selected rows are made dense.
@@ -57,7 +62,8 @@ class Lowering {
   DType Type(std::string_view name) const { return DTypeFromNumber(Int(name)); }
 
   // Integers that Fluid lets a user give in several ways: from the first of `slots` that is
-  // connected, be it one tensor or a list of them, else from the attribute.
+  // connected, be it one tensor or a list of them, else from the attribute. At build time, the
+  // attribute's entries other than -1 stand in for the tensors' unknown elements.
   Dims Sizes(std::string_view attr, std::initializer_list<std::string_view> slots) const;
 
   // A rank-0 number of `dtype`: the one element of `slot` if that is connected, else the attribute.
@@ -87,7 +93,7 @@ class Lowering {
   const OperatorSchema& schema_;
   const OpDesc& op_;
   const SlotContents& inputs_;
-  RandomSource& random_;
+  LoweringContext& context_;
   SlotContents outputs_;
   int draws_ = 0;
 };

@@ -54,7 +54,8 @@ Attribute AttrSchema::Check(const Attribute& value) const {
 }
 
 Operator::Operator(std::string type, std::string summary)
-    : schema_{.type = type, .summary = std::move(summary), .grad_type = std::move(type) + "_grad"} {}
+    : schema_{.type = type, .summary = std::move(summary), .grad_type = std::move(type) + "_grad"} {
+}
 
 Operator& Operator::Input(std::string name, unsigned flags) {
   schema_.inputs.push_back({std::move(name), flags});

@@ -93,9 +93,11 @@ class LoopFuser {
       if (!OnlyStreamed(*node)) continue;
       const MapFunction function = node->As<prim::Map>()->function;
       Values large = node->inputs;
-      std::erase_if(large, [&](Value input) { return input.size().hint() != node->output().size().hint(); });
-      if ((function != kAdd && function != kSubtract && function != kMultiply) || large.size() != 1 ||
-          large[0].node()->id >= recomputed.size() || recomputed[large[0].node()->id]) {
+      std::erase_if(
+          large, [&](Value input) { return input.size().hint() != node->output().size().hint(); });
+      if ((function != kAdd && function != kSubtract && function != kMultiply) ||
+          large.size() != 1 || large[0].node()->id >= recomputed.size() ||
+          recomputed[large[0].node()->id]) {
         continue;
       }
       std::map<int, Value> by_phase = {{phase_[node->id], node->output()}};

@@ -8,14 +8,10 @@
 namespace refluid {
 namespace {
 
-// Each thread sums into a copy of the result, so it must be small. Hints suffice: any size is right.
-bool IsSmallSum(const Node& node) {
-  constexpr int64_t kMaxResults = 1 << 14;
+bool IsFloatSum(const Node& node) {
   const auto* reduce = node.As<prim::Reduce>();
-  if (reduce == nullptr || reduce->kind != prim::Reduce::Kind::kSum) return false;
-  const TensorType& result = node.outputs[0];
-  return result.dtype == DType::kFloat32 && result.shape[0].hint() == 1 &&
-         Product(result.shape).hint().value_or(INT64_MAX) <= kMaxResults;
+  return reduce != nullptr && reduce->kind == prim::Reduce::Kind::kSum &&
+         node.outputs[0].dtype == DType::kFloat32;
 }
 
 // A step in terms of values, before they are numbered.
@@ -48,7 +44,14 @@ void ContractProducts(std::vector<PendingStep>& steps, std::map<Value, int> uses
 
 }  // namespace
 
-bool RunsInLoop(const Node& node) { return node.As<prim::Map>() != nullptr || IsSmallSum(node); }
+bool RunsInLoop(const Node& node) {
+  if (node.As<prim::Map>() != nullptr) return true;
+  if (!IsFloatSum(node)) return false;
+  // Hints suffice, since a loop is right for any size.
+  Shape result;
+  for (const Dim size : node.outputs[0].shape) result.push_back(size.hint().value_or(-1));
+  return std::ranges::count(result, -1) == 0 && prim::FusedLoop::SuitsSum(result);
+}
 
 const Dims& LoopShape(const Node& node) {
   return node.As<prim::Map>() != nullptr ? node.outputs[0].shape : node.inputs[0].shape();
@@ -69,7 +72,8 @@ Node& BuildLoop(Graph& graph, const std::vector<Node*>& members,
         inputs.push_back(input);
       }
     }
-    if (const auto* map = node->As<prim::Map>()) steps.push_back({node, map->function, node->inputs});
+    if (const auto* map = node->As<prim::Map>())
+      steps.push_back({node, map->function, node->inputs});
     if (is_stored(*node)) {
       ++uses[node->output()];
       stored.push_back(node);
@@ -81,8 +85,8 @@ Node& BuildLoop(Graph& graph, const std::vector<Node*>& members,
   loop->input_count = static_cast<int>(inputs.size());
   for (const PendingStep& step : steps) {
     number_of[step.node->output()] = loop->input_count + static_cast<int>(loop->steps.size());
-    auto& numbered = loop->steps.emplace_back(
-        prim::FusedLoop::Step{step.function, step.node->outputs[0].dtype});
+    auto& numbered =
+        loop->steps.emplace_back(prim::FusedLoop::Step{step.function, step.node->outputs[0].dtype});
     for (const Value operand : step.operands) numbered.operands.push_back(number_of.at(operand));
   }
   std::vector<TensorType> types;

@@ -15,6 +15,7 @@ void Optimize(Graph& graph) {
     std::istringstream lines(ToString(graph));
     for (std::string line; std::getline(lines, line);) LOG(INFO) << line;
   };
+  ExpandComposites(graph);
   log("lowering");
   if (!flags.graph_passes) return;
 

@@ -7,8 +7,12 @@
 
 namespace refluid {
 
-// Runs all of the below, in order, if FLAGS_graph_passes is on. FLAGS_print_graph logs each result.
+// Runs the passes below; only the first if FLAGS_graph_passes is off. FLAGS_print_graph logs each
+// result.
 void Optimize(Graph& graph);
+
+// Rewrites the primitives that exist for their gradient alone, and have no kernel.
+void ExpandComposites(Graph& graph);
 
 // Drops operator boundaries, merges views and transposes, and lets maps broadcast for themselves.
 void Simplify(Graph& graph);

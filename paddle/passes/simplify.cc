@@ -40,7 +40,7 @@ void AppendKey(const Dims& dims, std::vector<int64_t>& key) {
 
 }  // namespace
 
-void Simplify(Graph& graph) { Rewrite(graph, SimplifyNode); }
+void Simplify(Graph& graph) { Rewrite(graph, &SimplifyNode); }
 
 void ShareEqualNodes(Graph& graph) {
   std::map<std::tuple<Values, std::vector<int64_t>, std::string>, Node*> first_of;

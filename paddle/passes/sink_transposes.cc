@@ -32,9 +32,7 @@ std::shared_ptr<const Primitive> ChannelsLastTwin(const Node& node) {
   if (const auto* slice = node.As<prim::Slice>()) {
     return std::make_shared<prim::Slice>(kToChannelsFirst[slice->axis], slice->into_zeros);
   }
-  const bool ignores_order = node.As<prim::Map>() != nullptr ||
-                             node.As<prim::Reduce>() != nullptr ||
-                             node.As<prim::Moments>() != nullptr;
+  const bool ignores_order = node.As<prim::Map>() != nullptr || node.As<prim::Reduce>() != nullptr;
   return ignores_order ? node.primitive : nullptr;
 }
 
@@ -57,6 +55,6 @@ Values Sink(Node& node) {
 
 }  // namespace
 
-void SinkTransposes(Graph& graph) { Rewrite(graph, Sink); }
+void SinkTransposes(Graph& graph) { Rewrite(graph, &Sink); }
 
 }  // namespace refluid

@@ -28,8 +28,9 @@ Value LogFromLogits(Value value) {
   if (!Known(rows.dim(1) == softmax->output().dim(-1) && rows.dim(2) == 1)) return {};
   const Dims per_row = {rows.dim(0), 1, 1};
   const Value logits = prim::EmitGather(pick.inputs[0], Reshape(softmax->inputs[0], rows.shape()));
-  return Reshape(logits - Reshape(softmax->output(1), per_row) - Reshape(softmax->output(2), per_row),
-                 value.shape());
+  return Reshape(
+      logits - Reshape(softmax->output(1), per_row) - Reshape(softmax->output(2), per_row),
+      value.shape());
 }
 
 // p * (x / p) is x, since a softmax is zero only by underflow.

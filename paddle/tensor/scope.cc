@@ -16,14 +16,12 @@ uint64_t NewStamp() {
 }  // namespace
 
 bool Variable::initialized() const {
-  if (const auto* tensor = std::get_if<Tensor>(&value_)) return tensor->initialized();
-  const auto* sparse = std::get_if<SelectedRows>(&value_);
-  return sparse != nullptr && sparse->values.initialized();
+  return std::get<Tensor>(values_).initialized() || std::get<SelectedRows>(values_).values.initialized();
 }
 
 template <typename T>
 T& Variable::Get() {
-  if (std::holds_alternative<std::monostate>(value_)) value_ = T();
+  if (held_ == nullptr) return Become<T>();
   Require<ErrorKind::kType>(Find<T>() != nullptr, "The variable holds ",
                             Find<Tensor>() != nullptr ? "a LoDTensor, not SelectedRows."
                                                       : "SelectedRows, not a LoDTensor.");

@@ -4,8 +4,8 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "paddle/tensor/tensor.h"
@@ -15,20 +15,34 @@ namespace refluid {
 // A named slot of a scope. It takes its kind from its first use.
 class Variable {
  public:
+  Variable() = default;
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+
   bool initialized() const;
 
   // The held value if it is a T (Tensor or SelectedRows), else null.
   template <typename T>
   T* Find() {
-    return std::get_if<T>(&value_);
+    return held_ == &std::get<T>(values_) ? &std::get<T>(values_) : nullptr;
   }
 
   // The held T, made if the variable is empty. Throws if it holds another kind.
   template <typename T>
   T& Get();
 
+  // The held T, made if the variable is empty or holds another kind.
+  template <typename T>
+  T& Become() {
+    if (Find<T>() == nullptr) values_ = {};
+    held_ = &std::get<T>(values_);
+    return std::get<T>(values_);
+  }
+
  private:
-  std::variant<std::monostate, Tensor, SelectedRows> value_;
+  // Not a variant, so that Python's references stay valid when the kind changes.
+  std::tuple<Tensor, SelectedRows> values_;
+  const void* held_ = nullptr;
 };
 
 // The values of variables, by name. Look-ups fall back to the enclosing scopes.

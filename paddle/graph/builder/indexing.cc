@@ -55,8 +55,8 @@ Value ScatterRows(Value base, Value index, Value updates) {
 }
 
 Value TakeLastAxis(Value x, Value index) {
-  Dims expected = x.shape();
-  expected[x.Axis(-1)] = index.dim(-1);
+  Dims expected(x.shape().begin(), x.shape().begin() + x.Axis(-1));
+  expected.push_back(index.dim(-1));
   Require(SameShape(index.shape(), expected), "An index of shape ", index.shape(),
           " does not match ", x.shape(), " before the last axis.");
   const Dim batch = Product(x.shape(), 0, x.rank() - 1);

@@ -1,0 +1,48 @@
+#include "paddle/backends/cpu/backend.h"
+
+#include <map>
+
+#include "paddle/backends/cpu/kernels.h"
+
+namespace refluid::cpu {
+namespace {
+
+class HostBackend : public Backend {
+  KernelBinder Choose(const Node& node) const override {
+    static const std::map<std::string_view, KernelBinder> kBinders = {
+        {"average_pool", BindAveragePool},
+        {"check", BindCheck},
+        {"concat", BindConcat},
+        {"convolution", BindConvolution},
+        {"cumulative_sum", BindCumulativeSum},
+        {"fused_loop", BindFusedLoop},
+        {"gather", BindGather},
+        {"iota", BindIota},
+        {"map", BindMap},
+        {"matmul", BindMatMul},
+        {"max_pool", BindMaxPool},
+        {"random_uniform", BindRandomUniform},
+        {"reduce", BindReduce},
+        {"scatter", BindScatter},
+        {"size_vector", BindSizeVector},
+        {"slice", BindSlice},
+        {"softmax", BindSoftmax},
+        {"top_indices", BindTopIndices},
+        {"transpose", BindTranspose},
+        {"unique_rows", BindUniqueRows},
+    };
+    const auto found = kBinders.find(node.primitive->name());
+    Require<ErrorKind::kUnimplemented>(found != kBinders.end(), "The CPU has no kernel for ",
+                                       node.primitive->name(), ".");
+    return found->second;
+  }
+};
+
+}  // namespace
+
+const Backend& CpuBackend() {
+  static const HostBackend backend;
+  return backend;
+}
+
+}  // namespace refluid::cpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "paddle/graph/kernel.h"
+#include "paddle/graph/primitives.h"
+
+// The kernel of each primitive.
+
+namespace refluid::cpu {
+
+Kernel BindSizeVector(const BoundNode& node);
+Kernel BindIota(const BoundNode& node);
+Kernel BindRandomUniform(const BoundNode& node);
+Kernel BindCheck(const BoundNode& node);
+
+Kernel BindMap(const BoundNode& node);
+Kernel BindFusedLoop(const BoundNode& node);
+Kernel BindLoop(const prim::FusedLoop& loop, const Shape& shape, const BoundNode& node);
+
+Kernel BindReduce(const BoundNode& node);
+Kernel BindCumulativeSum(const BoundNode& node);
+Kernel BindSoftmax(const BoundNode& node);
+
+Kernel BindTranspose(const BoundNode& node);
+Kernel BindSlice(const BoundNode& node);
+Kernel BindConcat(const BoundNode& node);
+
+Kernel BindGather(const BoundNode& node);
+Kernel BindScatter(const BoundNode& node);
+Kernel BindUniqueRows(const BoundNode& node);
+Kernel BindTopIndices(const BoundNode& node);
+
+Kernel BindMatMul(const BoundNode& node);
+Kernel BindConvolution(const BoundNode& node);
+Kernel BindMaxPool(const BoundNode& node);
+Kernel BindAveragePool(const BoundNode& node);
+
+}  // namespace refluid::cpu

@@ -1,0 +1,204 @@
+#include <algorithm>
+
+#include "paddle/backends/cpu/element_types.h"
+#include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/loop_nest.h"
+#include "paddle/backends/cpu/vector/routines.h"
+#include "paddle/backends/cpu/workspace.h"
+
+namespace refluid::cpu {
+namespace {
+
+// C[m, n] = A[m, k] B[k, n], for each matrix of a batch.
+struct MatMulShape {
+  explicit MatMulShape(const BoundNode& node)
+      : transpose_a(node.primitive<prim::MatMul>().transpose_a),
+        transpose_b(node.primitive<prim::MatMul>().transpose_b),
+        m(node.outputs[0].end()[-2]),
+        n(node.outputs[0].back()),
+        k(node.inputs[0].end()[transpose_a ? -2 : -1]),
+        batch(Leading(node.outputs[0]),
+              {BatchStrides(node.inputs[0]), BatchStrides(node.inputs[1])}),
+        count(NumElements(Leading(node.outputs[0]))) {}
+
+  static Shape Leading(const Shape& shape) { return {shape.begin(), shape.end() - 2}; }
+  static Shape BatchStrides(const Shape& shape) {
+    return Leading(BroadcastStrides(shape, shape.size()));
+  }
+
+  // Where a matrix of A (operand 0) or B (1) starts.
+  int64_t Offset(int operand, int64_t matrix) const {
+    if (matrix == 0) return 0;
+    return batch.LineOffset(operand, matrix / batch.columns()) +
+           matrix % batch.columns() * batch.column_stride(operand);
+  }
+
+  bool transpose_a;
+  bool transpose_b;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  LoopNest batch;
+  int64_t count;
+};
+
+// The fewest equal blocks of at most about `limit`, in multiples of `unit`.
+int64_t BlockSize(int64_t size, int64_t limit, int64_t unit) {
+  return size == 0 ? unit : RoundUp(CeilDiv(size, CeilDiv(size, limit)), unit);
+}
+
+template <typename T>
+class BlockedMatMul {
+ public:
+  explicit BlockedMatMul(MatMulShape shape)
+      : shape_(std::move(shape)), routines_(CurrentVectorRoutines().For<T>()) {
+    const auto& [transpose_a, transpose_b, m, n, k, batch, count] = shape_;
+    const double cycles = 0.5 * static_cast<double>(count) * static_cast<double>(m + kPackCost) *
+                          static_cast<double>(CeilDiv(n, routines_.lanes)) * static_cast<double>(k);
+    parts_ = PartsFor(cycles, count * CeilDiv(m, kRowUnit) * CeilDiv(n, column_unit()));
+    if (count < 4 * parts_ && count % parts_ != 0) SplitMatrices();
+
+    // A panel of B stays in the L1 cache, and all of the packed B in L2.
+    depth_ = BlockSize(k, 1024 / sizeof(T), 1);
+    width_ = BlockSize(CeilDiv(n, across_) + (across_ > 1 ? column_unit() : 0), 256, column_unit());
+    height_ = std::clamp<int64_t>(m, 1, kBlockRows);
+    // Read in place, a transposed A would need one cache line for each term.
+    packs_a_ = transpose_a && m > kBlockRows;
+    for (int64_t row = 0; row < height_; ++row) {
+      a_rows_.push_back(transpose_a ? row : row * k);
+      c_rows_.push_back(row * n);
+    }
+    packed_b_ = layout_.Add<T>(depth_ * width_, parts_);
+    packed_a_ = layout_.Add<T>(packs_a_ ? depth_ * height_ : 0, parts_);
+  }
+
+  Workspace workspace() const { return layout_.workspace(); }
+
+  void operator()(const Buffers& buffers) const {
+    const int pieces = down_ * across_;
+    RunParts(parts_, [&](int part) {
+      const Range tasks = PartOf(shape_.count * pieces, part, parts_);
+      for (int64_t task = tasks.begin; task < tasks.end; ++task) {
+        const int piece = static_cast<int>(task / shape_.count);
+        MultiplyPiece(buffers, part, task % shape_.count,
+                      PieceOf(shape_.m, kRowUnit, piece / across_, down_),
+                      PieceOf(shape_.n, column_unit(), piece % across_, across_));
+      }
+    });
+  }
+
+ private:
+  static constexpr int64_t kBlockRows = 72;
+  static constexpr int64_t kRowUnit = 4;
+  static constexpr int64_t kPackCost = 8;  // Packing B takes as long as this many rows of A.
+
+  int64_t column_unit() const { return 2 * routines_.lanes; }
+
+  static Range PieceOf(int64_t size, int64_t unit, int piece, int pieces) {
+    if (pieces == 1) return {0, size};
+    const Range units = PartOf(CeilDiv(size, unit), piece, pieces);
+    return {units.begin * unit, std::min(units.end * unit, size)};
+  }
+
+  // Cuts each matrix into a grid of one piece for each part, with the least work in the largest.
+  void SplitMatrices() {
+    int64_t least = INT64_MAX;
+    for (int down = 1; down <= parts_; ++down) {
+      if (parts_ % down != 0) continue;
+      const int across = parts_ / down;
+      const int64_t rows = CeilDiv(CeilDiv(shape_.m, kRowUnit), down) * kRowUnit;
+      const int64_t columns = CeilDiv(CeilDiv(shape_.n, column_unit()), across) * column_unit();
+      const int64_t work = (rows + kPackCost) * (columns + kPackCost);
+      if (work <= least) std::tie(least, down_, across_) = std::tuple(work, down, across);
+    }
+  }
+
+  void MultiplyPiece(const Buffers& buffers, int part, int64_t matrix, Range rows,
+                     Range columns) const {
+    const auto& [transpose_a, transpose_b, m, n, k, batch, count] = shape_;
+    const T* const a = buffers.in<T>(0) + shape_.Offset(0, matrix);
+    const T* const b = buffers.in<T>(1) + shape_.Offset(1, matrix);
+    T* const c = buffers.out<T>() + matrix * m * n;
+    T* const packed_a = packed_a_.In(buffers, part);
+    T* const packed_b = packed_b_.In(buffers, part);
+    const int64_t b_row_stride = transpose_b ? 1 : n;
+    const int64_t b_column_stride = transpose_b ? k : 1;
+
+    for (int64_t column = columns.begin; column < columns.end; column += width_) {
+      const int64_t width = std::min(width_, columns.end - column);
+      for (int64_t term = 0; term == 0 || term < k; term += depth_) {
+        const int64_t depth = std::min(depth_, k - term);
+        routines_.pack({b + term * b_row_stride + column * b_column_stride, b_row_stride,
+                        b_column_stride, depth, width, packed_b, 0, depth});
+        const Segment all = {0, 0, depth};
+        for (int64_t row = rows.begin; row < rows.end; row += height_) {
+          Product<T> product = {.a = transpose_a ? a + term * m + row : a + row * k + term,
+                                .a_rows = a_rows_.data(),
+                                .a_step = transpose_a ? m : 1,
+                                .segments = {&all, 1},
+                                .packed_b = packed_b,
+                                .depth = depth,
+                                .c = c + row * n + column,
+                                .c_rows = c_rows_.data(),
+                                .rows = std::min(height_, rows.end - row),
+                                .columns = width,
+                                .accumulate = term > 0};
+          if (packs_a_) {
+            for (int64_t i = 0; i < depth; ++i) {
+              std::copy_n(product.a + i * m, product.rows, packed_a + i * height_);
+            }
+            product.a = packed_a;
+            product.a_step = height_;
+          }
+          routines_.multiply(product);
+        }
+      }
+    }
+  }
+
+  MatMulShape shape_;
+  TypedRoutines<T> routines_;
+  int parts_ = 1;
+  int down_ = 1;
+  int across_ = 1;
+  int64_t depth_ = 0;
+  int64_t width_ = 0;
+  int64_t height_ = 0;
+  bool packs_a_ = false;
+  std::vector<int64_t> a_rows_;
+  std::vector<int64_t> c_rows_;
+  WorkspaceLayout layout_;
+  WorkspaceLayout::Array<T> packed_b_;
+  WorkspaceLayout::Array<T> packed_a_;
+};
+
+// T is unsigned, so that sums wrap.
+template <typename T>
+Kernel IntegerMatMul(const MatMulShape& shape) {
+  return {[shape](const Buffers& buffers) {
+    using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+    const auto view = [&](int operand, int64_t matrix, int64_t rows, int64_t columns, bool swap) {
+      return Eigen::Map<const Matrix, 0, Strides>(
+          buffers.in<T>(operand) + shape.Offset(operand, matrix), rows, columns,
+          swap ? Strides(1, rows) : Strides(columns, 1));
+    };
+    for (int64_t matrix = 0; matrix < shape.count; ++matrix) {
+      Eigen::Map<Matrix>(buffers.out<T>() + matrix * shape.m * shape.n, shape.m, shape.n) =
+          view(0, matrix, shape.m, shape.k, shape.transpose_a)
+              .lazyProduct(view(1, matrix, shape.k, shape.n, shape.transpose_b));
+    }
+  }};
+}
+
+}  // namespace
+
+Kernel BindMatMul(const BoundNode& node) {
+  const MatMulShape shape(node);
+  if (node.input_dtype() == DType::kInt32) return IntegerMatMul<uint32_t>(shape);
+  if (node.input_dtype() == DType::kInt64) return IntegerMatMul<uint64_t>(shape);
+  return VisitFloatType(node.input_dtype(),
+                        [&]<typename T>(T) { return KernelOf(BlockedMatMul<T>(shape)); });
+}
+
+}  // namespace refluid::cpu

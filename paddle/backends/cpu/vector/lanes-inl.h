@@ -1,0 +1,18 @@
+// Included by routines.cc, once for each vector level.
+
+template <typename T>
+constexpr int64_t kLanes = hn::MaxLanes(hn::ScalableTag<T>());
+
+// Calls body(d, i) so that vectors d at the offsets i cover [0, count). The tail gets narrower
+// vectors, so nothing beyond the end is touched.
+template <typename T, typename Body>
+HWY_INLINE void ForEachVector(int64_t count, const Body& body) {
+  constexpr int64_t kNarrow = 16 / sizeof(T);
+  int64_t i = 0;
+#pragma GCC unroll 2
+  for (; i + kLanes<T> <= count; i += kLanes<T>) body(hn::ScalableTag<T>(), i);
+  if constexpr (kNarrow < kLanes<T>) {
+    for (; i + kNarrow <= count; i += kNarrow) body(hn::CappedTag<T, kNarrow>(), i);
+  }
+  for (; i < count; ++i) body(hn::CappedTag<T, 1>(), i);
+}

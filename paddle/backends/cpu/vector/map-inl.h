@@ -1,0 +1,124 @@
+// Included by routines.cc, once for each vector level. The float32 scalar functions.
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+template <class V>
+HWY_INLINE V KeepNan(V x, V result) {
+  return hn::IfThenElse(hn::IsNaN(x), x, result);
+}
+
+// Highway's functions hold only inside their domains, so these supply the edges.
+template <class D, class V>
+HWY_INLINE V SafeExp(D d, V x) {
+  return KeepNan(x, hn::Exp(d, hn::Min(x, hn::Set(d, 100.0F))));
+}
+
+template <class D, class V>
+HWY_INLINE V SafeLog(D d, V x) {
+  const V zero = hn::Zero(d);
+  const V inside = hn::IfThenElse(hn::Lt(x, hn::Set(d, kInfinity)), hn::Log(d, x), x);
+  const V outside = hn::IfThenElse(hn::Eq(x, zero), hn::Set(d, -kInfinity), hn::NaN(d));
+  return hn::IfThenElse(hn::Gt(x, zero), inside, outside);
+}
+
+template <MapFunction kFunction, class D, class V = hn::Vec<D>>
+HWY_INLINE auto Apply(D d, const float* a, const float* b, const float* c, int64_t i) {
+  using enum MapFunction;
+  const V x = hn::LoadU(d, a + i);
+  const auto y = [&]() HWY_ATTR { return hn::LoadU(d, b + i); };
+  const V zero = hn::Zero(d);
+  const V one = hn::Set(d, 1.0F);
+  if constexpr (kFunction == kNegate) return hn::Neg(x);
+  if constexpr (kFunction == kAbs) return hn::Abs(x);
+  if constexpr (kFunction == kRelu) return hn::IfThenZeroElse(hn::Lt(x, zero), x);
+  if constexpr (kFunction == kSqrt) return hn::Sqrt(x);
+  if constexpr (kFunction == kExp) return SafeExp(d, x);
+  if constexpr (kFunction == kLog) return SafeLog(d, x);
+  if constexpr (kFunction == kTanh) return KeepNan(x, hn::Tanh(d, x));
+  if constexpr (kFunction == kSigmoid) return hn::Div(one, hn::Add(one, SafeExp(d, hn::Neg(x))));
+  if constexpr (kFunction == kAdd) return hn::Add(x, y());
+  if constexpr (kFunction == kSubtract) return hn::Sub(x, y());
+  if constexpr (kFunction == kMultiply) return hn::Mul(x, y());
+  if constexpr (kFunction == kDivide) return hn::Div(x, y());
+  if constexpr (kFunction == kDivideOrZero) {
+    return hn::IfThenZeroElse(hn::Eq(y(), zero), hn::Div(x, y()));
+  }
+  if constexpr (kFunction == kMaximum) return KeepNan(x, hn::IfThenElse(hn::Gt(x, y()), x, y()));
+  if constexpr (kFunction == kMinimum) return KeepNan(x, hn::IfThenElse(hn::Lt(x, y()), x, y()));
+  if constexpr (kFunction == kWherePositive) return hn::IfThenElseZero(hn::Gt(x, zero), y());
+  if constexpr (kFunction == kMultiplyAdd) return hn::MulAdd(x, y(), hn::LoadU(d, c + i));
+  if constexpr (kFunction == kEqual) return hn::Eq(x, y());
+  if constexpr (kFunction == kLess) return hn::Lt(x, y());
+  if constexpr (kFunction == kLessEqual) return hn::Le(x, y());
+}
+
+template <MapFunction kFunction, typename Out = float>
+void MapFloats(const void* a, const void* b, const void* c, void* out, int64_t count) {
+  ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto result =
+        Apply<kFunction>(d, static_cast<const float*>(a), static_cast<const float*>(b),
+                         static_cast<const float*>(c), i);
+    if constexpr (std::is_same_v<Out, float>) {
+      hn::StoreU(result, d, static_cast<float*>(out) + i);
+    } else {
+      const hn::Rebind<int32_t, decltype(d)> words;
+      const hn::Rebind<uint8_t, decltype(d)> bytes;
+      const auto ones = hn::IfThenElseZero(hn::RebindMask(words, result), hn::Set(words, 1));
+      hn::StoreU(hn::DemoteTo(bytes, ones), bytes, static_cast<uint8_t*>(out) + i);
+    }
+  });
+}
+
+template <class D>
+HWY_INLINE auto LoadBytesAsFloats(D d, const void* from, int64_t i) {
+  const auto bytes = hn::LoadU(hn::Rebind<uint8_t, D>(), static_cast<const uint8_t*>(from) + i);
+  return hn::ConvertTo(d, hn::PromoteTo(hn::Rebind<int32_t, D>(), bytes));
+}
+
+void BytesToFloats(const void* a, const void* /*b*/, const void* /*c*/, void* out, int64_t count) {
+  ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
+    hn::StoreU(LoadBytesAsFloats(d, a, i), d, static_cast<float*>(out) + i);
+  });
+}
+
+void SelectFloats(const void* condition, const void* a, const void* b, void* out, int64_t count) {
+  ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto chosen = hn::IfThenElse(hn::Gt(LoadBytesAsFloats(d, condition, i), hn::Zero(d)),
+                                       hn::LoadU(d, static_cast<const float*>(a) + i),
+                                       hn::LoadU(d, static_cast<const float*>(b) + i));
+    hn::StoreU(chosen, d, static_cast<float*>(out) + i);
+  });
+}
+
+template <typename Out, MapFunction... kFunctions>
+MapRoutine FindAmong(MapFunction function) {
+  MapRoutine found = nullptr;
+  ((found = function == kFunctions ? MapFloats<kFunctions, Out> : found), ...);
+  return found;
+}
+
+MapRoutine FindMap(MapFunction function, DType operand, DType result) {
+  using enum MapFunction;
+  const bool from_bytes = operand == DType::kBool || operand == DType::kUint8;
+  if (function == kConvert && from_bytes && result == DType::kFloat32) return BytesToFloats;
+  if (operand != DType::kFloat32) return nullptr;
+  if (function == kWhere) return SelectFloats;
+  if (result == DType::kBool) return FindAmong<bool, kEqual, kLess, kLessEqual>(function);
+  return FindAmong<float, kNegate, kAbs, kRelu, kSqrt, kExp, kLog, kTanh, kSigmoid, kAdd, kSubtract,
+                   kMultiply, kDivide, kDivideOrZero, kMaximum, kMinimum, kWherePositive,
+                   kMultiplyAdd>(function);
+}
+
+// Halving keeps the rounding error logarithmic in the count.
+float Sum(const float* x, int64_t count) {
+  if (count > 64 * kLanes<float>) return Sum(x, count / 2) + Sum(x + count / 2, count - count / 2);
+  const hn::ScalableTag<float> d;
+  auto partial = hn::Zero(d);
+  int64_t i = 0;
+  for (; i + kLanes<float> <= count; i += kLanes<float>) {
+    partial = hn::Add(partial, hn::LoadU(d, x + i));
+  }
+  float total = hn::GetLane(hn::SumOfLanes(d, partial));
+  for (; i < count; ++i) total += x[i];
+  return total;
+}

@@ -1,0 +1,127 @@
+// Included by routines.cc, once for each vector level. The matrix product.
+//
+// B is packed into panels of one to three vectors' width, each with its rows end to end. A tile of
+// C stays in twelve registers while it sums broadcast elements of A times rows of one panel.
+
+constexpr int TileRows(int vectors) { return vectors == 1 ? 8 : 12 / vectors; }
+
+// Two vectors make the best tile, and three spare an odd count its panel of one.
+template <typename T>
+int PanelVectors(int64_t columns_left) {
+  const int64_t vectors = CeilDiv(columns_left, kLanes<T>);
+  return vectors <= 3 ? static_cast<int>(vectors) : 2;
+}
+
+template <typename T>
+HWY_INLINE void CopyElements(const T* from, T* to, int64_t count) {
+  ForEachVector<T>(
+      count, [=](auto d, int64_t i) HWY_ATTR { hn::StoreU(hn::LoadU(d, from + i), d, to + i); });
+}
+
+template <typename T>
+void Pack(const Packing<T>& given) {
+  const Packing<T> p = given;  // A copy, which the stores cannot alias.
+  const hn::ScalableTag<T> d;
+  for (int64_t column = 0, width = 0; column < p.columns; column += width) {
+    width = PanelVectors<T>(p.columns - column) * kLanes<T>;
+    const int64_t used = std::min(width, p.columns - column);
+    const T* from = p.b + column * p.column_stride;
+    T* to = p.packed_b + column * p.depth + p.first_row * width;
+    for (int64_t row = 0; row < p.rows; ++row, from += p.row_stride, to += width) {
+      if (used < width) hn::StoreU(hn::Zero(d), d, to + width - kLanes<T>);
+      if (p.column_stride == 1) {
+        CopyElements(from, to, used);
+      } else {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < used; ++i) to[i] = from[i * p.column_stride];
+      }
+    }
+  }
+}
+
+template <typename T, class V>
+HWY_INLINE void StoreSum(V sum, T* to, int64_t count, bool accumulate) {
+  const hn::ScalableTag<T> d;
+  if (count >= kLanes<T>) {
+    hn::StoreU(accumulate ? hn::Add(sum, hn::LoadU(d, to)) : sum, d, to);
+    return;
+  }
+  HWY_ALIGN T lanes[kLanes<T>];
+  hn::Store(sum, d, lanes);
+  ForEachVector<T>(count, [&](auto narrow, int64_t i) HWY_ATTR {
+    const auto part = hn::LoadU(narrow, lanes + i);
+    hn::StoreU(accumulate ? hn::Add(part, hn::LoadU(narrow, to + i)) : part, narrow, to + i);
+  });
+}
+
+// Without the pragmas, g++ -O2 keeps the sums in memory.
+template <typename T, int kVectors, int kRows>
+HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
+  const hn::ScalableTag<T> d;
+  constexpr int64_t kWidth = kVectors * kLanes<T>;
+  hn::Vec<decltype(d)> sums[kRows][kVectors];
+  const T* a[kRows];
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+    a[r] = p.a + p.a_rows[row + r];
+#pragma GCC unroll 3
+    for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
+  }
+
+  const T* panel = p.packed_b + column * p.depth;
+  const int64_t a_step = p.a_step;
+  for (const Segment& segment : p.segments) {
+    const T* b = panel + segment.b * kWidth;
+    const T* const end = b + segment.length * kWidth;
+    for (int64_t k = segment.a; b != end; k += a_step, b += kWidth) {
+      hn::Vec<decltype(d)> right[kVectors];
+#pragma GCC unroll 3
+      for (int v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b + v * kLanes<T>);
+#pragma GCC unroll 8
+      for (int r = 0; r < kRows; ++r) {
+        const auto left = hn::Set(d, a[r][k]);
+#pragma GCC unroll 3
+        for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+      }
+    }
+  }
+
+  const int64_t last_count = p.columns - column - (kVectors - 1) * kLanes<T>;
+  const bool accumulate = p.accumulate;
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+    T* c = p.c + p.c_rows[row + r] + column;
+#pragma GCC unroll 3
+    for (int v = 0; v < kVectors; ++v) {
+      StoreSum(sums[r][v], c + v * kLanes<T>, v + 1 < kVectors ? kLanes<T> : last_count,
+               accumulate);
+    }
+  }
+}
+
+template <typename T, int kVectors, int kRows = TileRows(kVectors)>
+HWY_NOINLINE void MultiplyPanel(const Product<T>& p, Range rows, int64_t column) {
+  for (; rows.size() >= kRows; rows.begin += kRows) {
+    MultiplyTile<T, kVectors, kRows>(p, rows.begin, column);
+  }
+  constexpr int kFewer = kRows > 4 ? 4 : kRows - 1;
+  if constexpr (kFewer > 0) {
+    if (rows.size() > 0) MultiplyPanel<T, kVectors, kFewer>(p, rows, column);
+  }
+}
+
+template <typename T>
+void Multiply(const Product<T>& p) {
+  // A multiple of every tile's height, and few enough rows of A to stay cached across the panels.
+  constexpr int64_t kBlockRows = 72;
+  for (int64_t row = 0; row < p.rows; row += kBlockRows) {
+    const Range rows = {row, std::min(row + kBlockRows, p.rows)};
+    for (int64_t column = 0; column < p.columns;) {
+      const int vectors = PanelVectors<T>(p.columns - column);
+      if (vectors == 1) MultiplyPanel<T, 1>(p, rows, column);
+      if (vectors == 2) MultiplyPanel<T, 2>(p, rows, column);
+      if (vectors == 3) MultiplyPanel<T, 3>(p, rows, column);
+      column += vectors * kLanes<T>;
+    }
+  }
+}

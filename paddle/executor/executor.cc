@@ -1,0 +1,183 @@
+#include "paddle/executor/executor.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <random>
+
+#include "paddle/backends/cpu/backend.h"
+#include "paddle/base/flags.h"
+#include "paddle/executor/feed.h"
+#include "paddle/executor/runner.h"
+
+namespace refluid {
+namespace {
+
+constexpr size_t kMaxTasks = 32;
+constexpr size_t kMaxVariants = 8;
+
+// One compilation of a task, for certain types and guards.
+struct Variant {
+  std::shared_ptr<const CompiledBlock> block;
+  std::vector<std::unique_ptr<Runner>> idle;
+};
+
+// A runner that is taken from a variant for one run.
+class Lease {
+ public:
+  explicit Lease(std::shared_ptr<Variant> variant) : variant_(std::move(variant)) {
+    if (variant_->idle.empty()) variant_->idle.push_back(std::make_unique<Runner>(variant_->block));
+    runner_ = std::move(variant_->idle.back());
+    variant_->idle.pop_back();
+  }
+  ~Lease() {
+    runner_->Detach();
+    variant_->idle.push_back(std::move(runner_));
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  Runner* operator->() const { return runner_.get(); }
+
+ private:
+  std::shared_ptr<Variant> variant_;
+  std::unique_ptr<Runner> runner_;
+};
+
+void RequireValues(const Program& program, const Names& names,
+                   FunctionRef<Argument(const std::string&)> look_up) {
+  Names unfed;
+  Names uninitialized;
+  for (const std::string& name : names) {
+    if (look_up(name)) continue;
+    const VarDesc* var = program.FindVar(0, name);
+    Require(var != nullptr, "The variable '", name,
+            "' is not in this program. Does it belong to another one, or was it pruned?");
+    (var->persistable ? uninitialized : unfed).push_back(name);
+  }
+  Require<ErrorKind::kPrecondition>(
+      uninitialized.empty(), "These variables are not initialized: ", Join(uninitialized),
+      ". Run the startup program that they were created under, in this scope and after the last "
+      "layer and optimizer are added. That is the one given to their program_guard, or else "
+      "fluid.default_startup_program().");
+  Require(unfed.empty(), "The program needs these variables, which are not in the feed: ",
+          Join(unfed), ".");
+}
+
+void SeedIfNew(Scope& scope) {
+  if (ArgumentOf(scope.FindVar(kRandomState).get())) return;
+  std::random_device entropy;
+  const std::array<int64_t, 2> state = {std::uniform_int_distribution<int64_t>()(entropy), 0};
+  scope.Var(kRandomState)->Get<Tensor>() = Tensor::CopyOf(DType::kInt64, {2}, state.data());
+}
+
+std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice,
+                                 const RunRequest& request, Scope& scope) {
+  const auto look_up = [&](const std::string& name) {
+    const auto fed = std::ranges::find(request.feed_names, name);
+    if (fed != request.feed_names.end()) {
+      return Argument{&request.feeds[fed - request.feed_names.begin()]};
+    }
+    if (name == kRandomState) SeedIfNew(scope);
+    return ArgumentOf(scope.FindVar(name).get());
+  };
+  RequireValues(program, slice.reads, look_up);
+  const auto checked_look_up = [&](const std::string& name) {
+    const Argument argument = look_up(name);
+    Require(static_cast<bool>(argument), "No op gives the variable '", name, "' a value.");
+    return argument;
+  };
+  VLOG(1) << "Compiling " << slice.ops.size() << " ops for the fetches " << Join(slice.fetches);
+  return std::make_shared<Variant>(Variant{std::make_shared<CompiledBlock>(
+      CompileBlock(program, slice, request.feed_names, checked_look_up, cpu::CpuBackend()))});
+}
+
+// Empty if `variant` does not suit the feeds and the scope.
+std::optional<std::vector<Tensor>> TryRun(const std::shared_ptr<Variant>& variant,
+                                          const RunRequest& request, Scope& scope, Host& host) {
+  const Lease runner(variant);
+  if (!runner->Attach(request.feeds, scope)) return std::nullopt;
+  for (const CompiledBlock::Sink& fetch : variant->block->fetches) {
+    Require<ErrorKind::kPrecondition>(!request.refuse_lod || fetch.lod.empty(), "The fetch '", fetch.name,
+        "' has a LoD, which an array cannot hold. Pass return_numpy=False to get a LoDTensor.");
+  }
+  host.Compute([&] { runner->Run(); });
+  return runner->Finish(scope);
+}
+
+}  // namespace
+
+// One state of a program, with certain feeds and fetches.
+struct Executor::Task {
+  bool IsStale() const {
+    const auto current = revision.lock();
+    return current == nullptr || *current != revision_number || flags_version != FlagsVersion();
+  }
+
+  std::weak_ptr<const uint64_t> revision;
+  uint64_t revision_number;
+  uint64_t flags_version;
+  Names feed_names;
+  std::vector<std::optional<VarDesc>> feed_vars;  // Empty for a name that the program lacks.
+  BlockSlice slice;
+  std::list<std::shared_ptr<Variant>> variants;  // The newest first.
+};
+
+void Host::Warn(const std::string& message) { LOG(WARNING) << message; }
+
+Executor::Executor() = default;
+Executor::~Executor() = default;
+
+void Executor::DropPlans() { tasks_.clear(); }
+
+std::shared_ptr<Executor::Task> Executor::TaskFor(const Program& program, const RunRequest& request,
+                                                  Host& host) {
+  const auto found = std::ranges::find_if(tasks_, [&](const auto& task) {
+    return task->revision.lock() == program.revision() && !task->IsStale() &&
+           task->feed_names == request.feed_names && task->slice.fetches == request.fetches;
+  });
+  if (found != tasks_.end()) {
+    tasks_.splice(tasks_.begin(), tasks_, found);
+    return tasks_.front();
+  }
+
+  auto task = std::make_shared<Task>(Task{.revision = program.revision(),
+                                          .revision_number = *program.revision(),
+                                          .flags_version = FlagsVersion(),
+                                          .feed_names = request.feed_names,
+                                          .slice = SliceBlock(program, request.fetches)});
+  for (const std::string& name : request.feed_names) {
+    const VarDesc* var = program.FindVar(0, name);
+    task->feed_vars.push_back(var == nullptr ? std::nullopt : std::optional(*var));
+    if (var == nullptr && warned_feeds_.insert(name).second) {
+      host.Warn(Text("The feed '", name, "' is ignored, since the program has no such variable."));
+    }
+  }
+  tasks_.remove_if([](const auto& old) { return old->IsStale(); });
+  if (tasks_.size() == kMaxTasks) tasks_.pop_back();
+  return tasks_.emplace_front(std::move(task));
+}
+
+void Executor::AdmitFeeds(const Task& task, RunRequest& request, Host& host) {
+  for (size_t i = 0; i < request.feeds.size(); ++i) {
+    const std::optional<VarDesc>& var = task.feed_vars[i];
+    if (var && !AdmitFeed(*var, request.feeds[i]) && warned_feeds_.insert(var->name).second) {
+      host.Warn(ShapeMismatch(*var, request.feeds[i]));
+    }
+  }
+}
+
+std::vector<Tensor> Executor::Run(const Program& program, Scope& scope, RunRequest request,
+                                  Host& host) {
+  const std::shared_ptr<Task> task = TaskFor(program, request, host);
+  AdmitFeeds(*task, request, host);
+  for (const auto& variant : task->variants) {
+    if (auto fetches = TryRun(variant, request, scope, host)) return std::move(*fetches);
+  }
+  const std::shared_ptr<Variant> variant = Compile(program, task->slice, request, scope);
+  if (task->variants.size() == kMaxVariants) task->variants.pop_back();
+  task->variants.push_front(variant);
+  return TryRun(variant, request, scope, host).value();
+}
+
+}  // namespace refluid

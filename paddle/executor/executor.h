@@ -1,0 +1,55 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "paddle/base/function_ref.h"
+#include "paddle/program/program.h"
+#include "paddle/tensor/scope.h"
+
+namespace refluid {
+
+// The language that an executor is embedded in.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual void Warn(const std::string& message);
+
+  // `compute` runs the kernels. Meanwhile other threads may use the executor, program and scope.
+  virtual void Compute(FunctionRef<void()> compute) { compute(); }
+};
+
+struct RunRequest {
+  Names feed_names;
+  std::vector<Tensor> feeds;  // Read in place, and never written.
+  Names fetches;
+  bool refuse_lod = false;  // Fail before anything runs if a fetch would have a LoD.
+};
+
+// Runs block 0 of programs on the CPU, and keeps their plans. Calls must not overlap, except inside
+// Host::Compute.
+class Executor {
+ public:
+  Executor();
+  ~Executor();
+
+  // A run that throws leaves the scope's values as they were. The fetches own their memory.
+  std::vector<Tensor> Run(const Program& program, Scope& scope, RunRequest request, Host& host);
+
+  void DropPlans();
+
+ private:
+  struct Task;
+
+  std::shared_ptr<Task> TaskFor(const Program& program, const RunRequest& request, Host& host);
+  void AdmitFeeds(const Task& task, RunRequest& request, Host& host);
+
+  std::list<std::shared_ptr<Task>> tasks_;  // The latest first.
+  std::set<std::string> warned_feeds_;
+};
+
+}  // namespace refluid

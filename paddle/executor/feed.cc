@@ -1,0 +1,51 @@
+#include "paddle/executor/feed.h"
+
+#include <algorithm>
+
+#include "paddle/base/error.h"
+
+namespace refluid {
+namespace {
+
+bool Matches(const Shape& declared, const Shape& shape) {
+  return declared.empty() || std::ranges::equal(declared, shape, [](int64_t wanted, int64_t size) {
+           return wanted < 0 || wanted == size;
+         });
+}
+
+void Reshape(Tensor& feed, Shape shape) {
+  Tensor reshaped(feed.dtype(), std::move(shape), feed.memory());
+  reshaped.set_lod(feed.lod());
+  feed = std::move(reshaped);
+}
+
+}  // namespace
+
+bool AdmitFeed(const VarDesc& var, Tensor& feed) {
+  Require(feed.initialized(), "The feed '", var.name, "' is a LoDTensor that was never set.");
+  if (feed.dtype() != var.dtype) {
+    Fail<ErrorKind::kType>("The feed '", var.name, "' is ", feed.dtype(), ", but it is declared as ",
+                           var.dtype, ". Convert it with .astype('", var.dtype, "').");
+  }
+  const Shape& shape = feed.shape();
+  const bool column_of_sequences =
+      !feed.lod().empty() && var.shape.size() == 1 && shape.size() == 2 && shape[1] == 1;
+  if (shape.empty() || column_of_sequences) Reshape(feed, {feed.rows()});
+  if (Matches(var.shape, feed.shape())) return true;
+  if (var.need_check_feed) Fail(ShapeMismatch(var, feed));
+  return false;
+}
+
+std::string ShapeMismatch(const VarDesc& var, const Tensor& feed) {
+  std::string message = Text("The feed '", var.name, "' has shape ", feed.shape(),
+                             ", but it is declared as ", var.shape, ".");
+  Shape known = var.shape;
+  const size_t unknown = std::erase_if(known, [](int64_t size) { return size < 0; });
+  const int64_t unit = NumElements(known);
+  if (unknown == 0 ? feed.size() == unit : unknown == 1 && unit > 0 && feed.size() % unit == 0) {
+    message += Text(" If its elements are in order, feed array.reshape(", var.shape, ").");
+  }
+  return message;
+}
+
+}  // namespace refluid

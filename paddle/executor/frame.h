@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "paddle/base/function_ref.h"
+#include "paddle/executor/plan.h"
+#include "paddle/tensor/tensor.h"
+
+namespace refluid {
+
+// What one caller needs to run a plan: the sizes, the kernels bound to them, and the memory. All of
+// it is kept from run to run, and worked out again only when a size changes.
+class Frame {
+ public:
+  explicit Frame(const Plan& plan);
+
+  // The memory stays the caller's, and is never written unless an update is sent there.
+  void SetInput(int index, std::span<const int64_t> shape, const void* data);
+
+  // Whether the inputs' sizes meet the plan's guards.
+  bool Fits();
+
+  // Needs Fits(). `destination` gives the memory for an update, of so many bytes, which may be that
+  // of its old value. Nothing is written there if a check fails.
+  void Run(FunctionRef<std::byte*(int update, size_t bytes)> destination);
+
+  // After a run.
+  Tensor CopyResult(int index) const;
+  const Shape& UpdateShape(int index) const { return update_shapes_[index]; }
+  int64_t SizeOf(Dim dim) const { return ValueOf(dim, sizes_); }
+
+ private:
+  // Memory that only grows.
+  struct Arena {
+    std::byte* Reserve(size_t needed);
+    std::shared_ptr<std::byte> memory;
+    size_t bytes = 0;
+  };
+
+  Shape ShapeOf(const Dims& dims) const;
+  void SetSymbol(Dim symbol, int64_t value, int stage);
+  void BindStage(int stage);
+  void BindKernels(Plan::Stage stage);
+  void PlaceTemporaries(int stage);
+  void RunStage(int stage);
+
+  const Plan& plan_;
+  std::vector<int64_t> sizes_;
+  bool fits_ = false;
+  int bound_stages_ = 0;
+  int warm_stages_ = 0;  // These have run since they were bound, and so hold their kept values.
+
+  std::vector<Kernel> kernels_;
+  std::vector<Shape> update_shapes_;
+  std::vector<size_t> update_bytes_;
+  std::vector<std::byte*> addresses_;  // By buffer.
+  std::vector<std::byte*> operands_;   // Of the running instruction.
+  std::vector<Arena> arenas_;          // By stage.
+  Arena scratch_;
+  Workspace workspace_;
+};
+
+}  // namespace refluid

@@ -1,0 +1,173 @@
+#include "paddle/executor/schedule.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "paddle/graph/primitives.h"
+
+namespace refluid {
+namespace {
+
+Value CopyOf(Value value) {
+  Graph::Current().set_origin(value.node()->origin);
+  return prim::EmitMap(MapFunction::kConvert, {value}, {value.dtype(), value.shape()});
+}
+
+bool CanComputeInPlace(const Update& update) {
+  const Value output = StorageOf(update.value);
+  const Node& writer = *output.node();
+  if (writer.As<prim::Input>() != nullptr || writer.As<prim::Constant>() != nullptr) return false;
+  for (int i = 0; i < writer.inputs.size(); ++i) {
+    const Value input = writer.inputs[i];
+    if (StorageOf(input) != update.old_value) continue;
+    if (!writer.primitive->MayOverwrite(i, output.index()) || input.dtype() != output.dtype() ||
+        !Known(input.size() == output.size())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Afterwards each update has a writer's output to itself, and no result is an overwritten input.
+void SeparateStorage(Graph& graph) {
+  std::set<Value> claimed;
+  std::set<Value> overwritten;
+  for (Update& update : graph.updates) {
+    if (ChangesNothing(update)) continue;
+    if (!CanComputeInPlace(update) || !claimed.insert(StorageOf(update.value)).second) {
+      update.value = CopyOf(update.value);
+    }
+    overwritten.insert(update.old_value);
+  }
+  for (Value& result : graph.results) {
+    if (overwritten.contains(StorageOf(result))) result = CopyOf(result);
+  }
+}
+
+// List scheduling over the data edges and the ordering edges. Nodes go by their sorted position.
+class Scheduler {
+ public:
+  explicit Scheduler(Graph& graph)
+      : graph_(graph),
+        nodes_(graph.Sorted()),
+        position_(graph.node_count()),
+        followers_(nodes_.size()),
+        waits_(nodes_.size()),
+        data_waits_(nodes_.size()),
+        is_writer_(nodes_.size()) {
+    for (int i = 0; i < nodes_.size(); ++i) position_[nodes_[i]->id] = i;
+    AddEdges();
+  }
+
+  // If writers wait for nodes that wait for them, makes those writers compute into temporaries
+  // instead, and returns nothing.
+  std::optional<std::vector<Node*>> Run() {
+    std::vector<Node*> order;
+    bool demoted = false;
+    for (int i = 0; i < nodes_.size(); ++i) Offer(i);
+    while (order.size() < nodes_.size()) {
+      if (ready_.empty()) {
+        Demote();
+        demoted = true;
+      }
+      const int next = ready_.extract(ready_.begin()).value().second;
+      order.push_back(nodes_[next]);
+      for (const auto& [follower, is_data] : followers_[next]) {
+        data_waits_[follower] -= is_data;
+        if (waits_[follower] > 0 && --waits_[follower] == 0) Offer(follower);
+      }
+    }
+    return demoted ? std::nullopt : std::optional(order);
+  }
+
+ private:
+  void AddEdge(const Node* from, const Node* to, bool is_data) {
+    if (from == nullptr || from == to) return;
+    followers_[position_[from->id]].emplace_back(position_[to->id], is_data);
+    ++waits_[position_[to->id]];
+    data_waits_[position_[to->id]] += is_data;
+  }
+
+  int StageOf(const Node& node) const {
+    int stage = 0;
+    const auto raise = [&](const Dims& dims) {
+      for (const Dim dim : dims) stage = std::max(stage, graph_.sizes.StageOf(dim));
+    };
+    raise(node.sizes);
+    for (const TensorType& output : node.outputs) raise(output.shape);
+    return stage;
+  }
+
+  void AddEdges() {
+    // Checks keep their order, so that the first bad op is the one to be named.
+    const Node* last_check = nullptr;
+    std::vector<const Node*> starts_stage(graph_.sizes.stage_count());
+    for (const Node* check : graph_.checks) {
+      AddEdge(std::exchange(last_check, check), check, true);
+      if (const auto* read = check->As<prim::ReadSizes>()) starts_stage[read->stage] = check;
+    }
+    std::map<Value, std::vector<const Node*>> readers;
+    for (const Node* node : nodes_) {
+      AddEdge(starts_stage[StageOf(*node)], node, true);
+      for (const Value input : node->inputs) {
+        AddEdge(input.node(), node, true);
+        if (!node->primitive->is_view()) readers[StorageOf(input)].push_back(node);
+      }
+    }
+    for (const Update& update : graph_.updates) {
+      if (ChangesNothing(update)) continue;
+      const Node* writer = StorageOf(update.value).node();
+      is_writer_[position_[writer->id]] = true;
+      AddEdge(last_check, writer, false);
+      for (const Node* reader : readers[update.old_value]) AddEdge(reader, writer, false);
+    }
+  }
+
+  // A writer goes first, to use a gradient while it is in the cache and then free it.
+  void Offer(int index) {
+    const bool urgent = is_writer_[index] || nodes_[index]->primitive->is_view();
+    if (waits_[index] == 0) ready_.emplace(!urgent, index);
+  }
+
+  // Prefers a writer that others wait for as data. Failing that, the states are being swapped.
+  void Demote() {
+    int chosen = -1;
+    for (int i = 0; i < nodes_.size(); ++i) {
+      if (waits_[i] == 0 || data_waits_[i] > 0) continue;
+      const bool feeds_others = std::ranges::any_of(followers_[i], &std::pair<int, bool>::second);
+      if (chosen < 0 || feeds_others) chosen = i;
+      if (feeds_others) break;
+    }
+    for (Update& update : graph_.updates) {
+      if (StorageOf(update.value).node() == nodes_[chosen]) update.value = CopyOf(update.value);
+    }
+    waits_[chosen] = 0;
+    Offer(chosen);
+  }
+
+  Graph& graph_;
+  std::vector<Node*> nodes_;
+  std::vector<int> position_;  // By node id.
+  std::vector<std::vector<std::pair<int, bool>>> followers_;
+  std::vector<int> waits_;
+  std::vector<int> data_waits_;
+  std::vector<bool> is_writer_;
+  std::set<std::pair<bool, int>> ready_;
+};
+
+}  // namespace
+
+bool ChangesNothing(const Update& update) {
+  return StorageOf(update.value) == update.old_value &&
+         Known(SameShape(update.value.shape(), update.old_value.shape()));
+}
+
+std::vector<Node*> Schedule(Graph& graph) {
+  SeparateStorage(graph);
+  // A copy reads only a temporary and feeds nothing, so a second attempt cannot get stuck.
+  if (auto order = Scheduler(graph).Run()) return std::move(*order);
+  return Scheduler(graph).Run().value();
+}
+
+}  // namespace refluid

@@ -1,0 +1,20 @@
+#include "paddle/graph/builder.h"
+#include "paddle/graph/primitives.h"
+#include "paddle/passes/passes.h"
+#include "paddle/passes/rewrite.h"
+
+namespace refluid {
+
+void ExpandComposites(Graph& graph) {
+  Rewrite(graph, [](Node& node) {
+    if (node.As<prim::Moments>() == nullptr) return Values();
+    // Two passes, because the mean of squares cancels badly when the mean is large.
+    const Value x = node.inputs[0];
+    const Dims& shape = node.outputs[0].shape;
+    const Value count = SizeToValue(x.size() / Product(shape), x.dtype());
+    const Value mean = SumTo(x, shape) / count;
+    return Values{mean, SumTo(Square(x - mean), shape) / count};
+  });
+}
+
+}  // namespace refluid

@@ -1,0 +1,62 @@
+#include <pybind11/stl.h>
+
+#include <array>
+
+#include "paddle/backends/cpu/backend.h"
+#include "paddle/base/error.h"
+#include "paddle/base/flags.h"
+#include "paddle/base/thread_pool.h"
+#include "paddle/pybind/bindings.h"
+
+namespace py = pybind11;
+
+namespace refluid {
+namespace {
+
+// Each error is both Fluid's EnforceNotMet, which old scripts catch, and a built-in exception.
+void BindErrors(py::module_& module) {
+  const auto declare = [&](const char* name, const py::tuple& bases) {
+    PyObject* type = PyErr_NewException(Text("paddle.fluid.core.", name).c_str(), bases.ptr(), nullptr);
+    if (type == nullptr) throw py::error_already_set();
+    module.add_object(name, type);
+    return py::handle(type);
+  };
+  const py::handle base = declare("EnforceNotMet", py::make_tuple(py::handle(PyExc_Exception)));
+  const auto derive = [&](const char* name, auto*... built_in) {
+    return declare(name, py::make_tuple(base, py::handle(built_in)...));
+  };
+  static const std::array kTypeOfKind = {
+      derive("InvalidArgumentError", PyExc_ValueError),
+      derive("InvalidTypeError", PyExc_TypeError, PyExc_ValueError),
+      derive("PreconditionNotMetError", PyExc_RuntimeError),
+      derive("UnimplementedError", PyExc_NotImplementedError),
+      derive("FileError", PyExc_OSError),
+  };
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const Error& error) {
+      // A message may quote bytes of a damaged file.
+      py::set_error(kTypeOfKind[static_cast<size_t>(error.kind())],
+                    py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace refluid
+
+PYBIND11_MODULE(_core, module) {
+  using namespace refluid;
+  BindErrors(module);
+  SetFlagsFromEnvironment();
+  module.def("flag_names", FlagNames);
+  module.def("get_flag", GetFlag);
+  module.def("set_flag", SetFlag);
+  module.def("vector_levels", cpu::VectorLevels);
+  module.def("thread_count", ThreadCount);
+  BindPrograms(module);
+  BindOperators(module);
+  BindTensors(module);
+  BindExecutor(module);
+}
