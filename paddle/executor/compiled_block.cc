@@ -63,7 +63,8 @@ CompiledBlock CompileBlock(const Program& program, const BlockSlice& slice, cons
     if (inputs.contains(name)) return inputs[name];
     const Argument argument = look_up(name);
     const auto fed = std::ranges::find(feeds, name);
-    compiled.sources.push_back({name, fed == feeds.end() ? -1 : static_cast<int>(fed - feeds.begin()),
+    compiled.sources.push_back({name,
+                                fed == feeds.end() ? -1 : static_cast<int>(fed - feeds.begin()),
                                 Signature(argument), static_cast<int>(graph->inputs.size())});
     const Content& content = inputs[name] = AddInputs(*graph, argument);
     if (fed == feeds.end()) old_values[name] = content.tensor;
@@ -82,7 +83,8 @@ CompiledBlock CompileBlock(const Program& program, const BlockSlice& slice, cons
                                        {.lod = content.lod}));
   }
   for (const auto& [name, content] : lowered.writes) {
-    compiled.writes.push_back(AddSink(*graph, name, static_cast<int>(graph->updates.size()), content));
+    compiled.writes.push_back(
+        AddSink(*graph, name, static_cast<int>(graph->updates.size()), content));
     graph->updates.push_back({content.tensor, old_values[name]});
   }
   compiled.plan = MakePlan(std::move(graph), backend);

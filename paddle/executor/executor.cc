@@ -60,8 +60,8 @@ void RequireValues(const Program& program, const Names& names,
       ". Run the startup program that they were created under, in this scope and after the last "
       "layer and optimizer are added. That is the one given to their program_guard, or else "
       "fluid.default_startup_program().");
-  Require(unfed.empty(), "The program needs these variables, which are not in the feed: ",
-          Join(unfed), ".");
+  Require(unfed.empty(),
+          "The program needs these variables, which are not in the feed: ", Join(unfed), ".");
 }
 
 void SeedIfNew(Scope& scope) {
@@ -98,7 +98,8 @@ std::optional<std::vector<Tensor>> TryRun(const std::shared_ptr<Variant>& varian
   const Lease runner(variant);
   if (!runner->Attach(request.feeds, scope)) return std::nullopt;
   for (const CompiledBlock::Sink& fetch : variant->block->fetches) {
-    Require<ErrorKind::kPrecondition>(!request.refuse_lod || fetch.lod.empty(), "The fetch '", fetch.name,
+    Require<ErrorKind::kPrecondition>(
+        !request.refuse_lod || fetch.lod.empty(), "The fetch '", fetch.name,
         "' has a LoD, which an array cannot hold. Pass return_numpy=False to get a LoDTensor.");
   }
   host.Compute([&] { runner->Run(); });

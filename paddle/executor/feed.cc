@@ -24,8 +24,9 @@ void Reshape(Tensor& feed, Shape shape) {
 bool AdmitFeed(const VarDesc& var, Tensor& feed) {
   Require(feed.initialized(), "The feed '", var.name, "' is a LoDTensor that was never set.");
   if (feed.dtype() != var.dtype) {
-    Fail<ErrorKind::kType>("The feed '", var.name, "' is ", feed.dtype(), ", but it is declared as ",
-                           var.dtype, ". Convert it with .astype('", var.dtype, "').");
+    Fail<ErrorKind::kType>("The feed '", var.name, "' is ", feed.dtype(),
+                           ", but it is declared as ", var.dtype, ". Convert it with .astype('",
+                           var.dtype, "').");
   }
   const Shape& shape = feed.shape();
   const bool column_of_sequences =

@@ -54,7 +54,8 @@ Placement PlaceBuffers(const std::vector<Lifetime>& buffers) {
   Placement placement = {std::vector<size_t>(buffers.size())};
   Gaps gaps;
   for (const auto& [instruction, is_release, i] : events) {
-    const size_t bytes = RoundUp(std::max<int64_t>(static_cast<int64_t>(buffers[i].bytes), 1), kAlignment);
+    const size_t bytes =
+        RoundUp(std::max<int64_t>(static_cast<int64_t>(buffers[i].bytes), 1), kAlignment);
     if (is_release) {
       gaps.Return(placement.offsets[i], bytes);
     } else {

@@ -74,7 +74,8 @@ class PlanBuilder {
       }
       bool safe = true;
       for (int i = 0; i < node.inputs.size(); ++i) {
-        if (BufferOf(node.inputs[i]) == buffer) safe &= node.primitive->MayOverwrite(i, output.index());
+        if (BufferOf(node.inputs[i]) == buffer)
+          safe &= node.primitive->MayOverwrite(i, output.index());
       }
       if (safe && Known(input.size() == output.size())) return buffer;
     }
@@ -90,7 +91,8 @@ class PlanBuilder {
       return;
     }
     const int reused = FindReusable(node, output);
-    const int buffer = buffer_of_[output] = reused != Plan::kNoBuffer ? reused : AddBuffer(output, true);
+    const int buffer = buffer_of_[output] =
+        reused != Plan::kNoBuffer ? reused : AddBuffer(output, true);
     // Even an unread output outlives this instruction, so that no other output takes its buffer.
     plan_.buffers[buffer].last = std::max(last_use_[output], position() + 1);
   }

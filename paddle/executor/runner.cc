@@ -39,9 +39,11 @@ void Runner::FindVariables(Scope& scope) {
   if (stamp_ == scope.stamp()) return;
   stamp_ = scope.stamp();
   source_variables_.clear();
-  for (const auto& source : block_->sources) source_variables_.push_back(scope.FindVar(source.name).get());
+  for (const auto& source : block_->sources)
+    source_variables_.push_back(scope.FindVar(source.name).get());
   written_variables_.clear();
-  for (const auto& write : block_->writes) written_variables_.push_back(scope.FindVar(write.name).get());
+  for (const auto& write : block_->writes)
+    written_variables_.push_back(scope.FindVar(write.name).get());
 }
 
 void Runner::SetInputs(const CompiledBlock::Source& source, Argument argument) {
@@ -73,7 +75,8 @@ bool Runner::Attach(std::span<const Tensor> feeds, Scope& scope) {
   // State is written in place only if nothing else shares its memory.
   for (size_t i = 0; i < destinations_.size(); ++i) {
     const Tensor* old = ArgumentOf(written_variables_[i]).dense;
-    if (old != nullptr && old->memory().use_count() == 1) destinations_[i] = {old->memory(), old->bytes()};
+    if (old != nullptr && old->memory().use_count() == 1)
+      destinations_[i] = {old->memory(), old->bytes()};
   }
   for (size_t i = 0; i < block_->sources.size(); ++i) {
     const CompiledBlock::Source& source = block_->sources[i];
@@ -108,13 +111,15 @@ void Runner::Store(int write, Variable& variable) {
   const auto& memory = destinations_[write].memory;
   const bool changed = block_->plan.update_buffers[write] != Plan::kNoBuffer;
   if (sink.rows >= 0) {
-    const Tensor values = changed ? Tensor(dtype, shape, memory) : ArgumentOf(&variable).tensor()->Clone();
+    const Tensor values =
+        changed ? Tensor(dtype, shape, memory) : ArgumentOf(&variable).tensor()->Clone();
     variable.Become<SelectedRows>() =
         Compact(ToVector(frame_.CopyResult(sink.rows)), frame_.SizeOf(sink.height), values);
     return;
   }
   Tensor& tensor = variable.Become<Tensor>();
-  if (changed && (tensor.memory() != memory || tensor.dtype() != dtype || tensor.shape() != shape)) {
+  if (changed &&
+      (tensor.memory() != memory || tensor.dtype() != dtype || tensor.shape() != shape)) {
     tensor = Tensor(dtype, shape, memory);
   }
   tensor.set_lod(ResultLod(sink));

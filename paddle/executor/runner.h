@@ -13,8 +13,8 @@ namespace refluid {
 // A variable's value, or none if `variable` is null or empty.
 Argument ArgumentOf(Variable* variable);
 
-// Runs a compiled block against scopes, one run at a time: Attach, Run, Finish. Only Run may overlap
-// with other uses of the scope.
+// Runs a compiled block against scopes, one run at a time: Attach, Run, Finish. Only Run may
+// overlap with other uses of the scope.
 class Runner {
  public:
   explicit Runner(std::shared_ptr<const CompiledBlock> block);

@@ -30,8 +30,8 @@ DType TypeOf(const py::array& array) {
   for (const auto& [dtype, known] : kTypeNumbers) {
     if (known == number) return dtype;
   }
-  Fail<ErrorKind::kType>("A tensor cannot hold an array of type ", std::string(py::str(array.dtype())),
-                         ".");
+  Fail<ErrorKind::kType>("A tensor cannot hold an array of type ",
+                         std::string(py::str(array.dtype())), ".");
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ py::dtype NumpyType(DType dtype) {
 }
 
 py::array Contiguous(py::array array) {
-  constexpr int kNeeded = py::array::c_style | Api::NPY_ARRAY_ALIGNED_;
+  constexpr int kNeeded = Api::NPY_ARRAY_C_CONTIGUOUS_ | Api::NPY_ARRAY_ALIGNED_;
   if ((array.flags() & kNeeded) == kNeeded && array.dtype().byteorder() != '>') return array;
   return array.attr("astype")(array.dtype().attr("newbyteorder")("="), "C");
 }
@@ -55,7 +55,8 @@ Tensor ViewAsTensor(const py::array& array) {
 
 py::object ViewAsArray(const Tensor& tensor, py::handle type) {
   using Memory = std::shared_ptr<std::byte>;
-  py::capsule owner(new Memory(tensor.memory()), [](void* held) { delete static_cast<Memory*>(held); });
+  py::capsule owner(new Memory(tensor.memory()),
+                    [](void* held) { delete static_cast<Memory*>(held); });
   // py::array cannot make a subclass, and a further view would double the cost of a small fetch.
   const Api& api = Api::get();
   auto array = py::reinterpret_steal<py::object>(api.PyArray_NewFromDescr_(

@@ -17,7 +17,8 @@ std::vector<T> ListOf(const std::vector<Attribute>& items) {
   std::vector<T> list;
   for (const Attribute& item : items) {
     const auto converted = ConvertLike(T(), item);
-    if (!converted) Fail<ErrorKind::kType>("A list cannot mix ", ToString(item), " with its other items.");
+    if (!converted)
+      Fail<ErrorKind::kType>("A list cannot mix ", ToString(item), " with its other items.");
     list.push_back(std::get<T>(*converted));
   }
   return list;
@@ -28,7 +29,8 @@ Attribute Read(py::handle value) {
   if (py::hasattr(value, "tolist")) return Read(value.attr("tolist")());
   if (py::isinstance<py::bool_>(value)) return value.cast<bool>();
   if (py::isinstance<py::float_>(value)) return value.cast<double>();
-  if (py::isinstance<py::str>(value) || py::isinstance<py::bytes>(value)) return value.cast<std::string>();
+  if (py::isinstance<py::str>(value) || py::isinstance<py::bytes>(value))
+    return value.cast<std::string>();
   if (py::isinstance<BlockHandle>(value)) return BlockIndex{value.cast<BlockHandle>().index};
   if (PyIndex_Check(value.ptr()) != 0) {
     int overflow = 0;
@@ -36,14 +38,16 @@ Attribute Read(py::handle value) {
     const int64_t number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
     return overflow == 0 ? Attribute(number) : Attribute(static_cast<double>(py::float_(integer)));
   }
-  if (!py::isinstance<py::list>(value) && !py::isinstance<py::tuple>(value) && PyRange_Check(value.ptr()) == 0) {
+  if (!py::isinstance<py::list>(value) && !py::isinstance<py::tuple>(value) &&
+      PyRange_Check(value.ptr()) == 0) {
     Fail<ErrorKind::kType>("An attribute cannot hold a ", Py_TYPE(value.ptr())->tp_name, ".");
   }
 
   std::vector<Attribute> items;
   for (const py::handle item : value) items.push_back(Read(item));
   const auto any = [&]<typename T>(T) {
-    return std::ranges::any_of(items, [](const auto& item) { return std::holds_alternative<T>(item); });
+    return std::ranges::any_of(items,
+                               [](const auto& item) { return std::holds_alternative<T>(item); });
   };
   if (any(std::string())) return ListOf<std::string>(items);
   if (any(BlockIndex())) return ListOf<BlockIndex>(items);
@@ -80,7 +84,8 @@ struct ToPython {
 
 }  // namespace
 
-Attribute AttributeFromPython(const std::string& op_type, const std::string& name, py::handle value) {
+Attribute AttributeFromPython(const std::string& op_type, const std::string& name,
+                              py::handle value) {
   try {
     const Attribute wide = Read(value);
     if (name == "op_role_var") return ConvertLike(Names(), wide).value_or(wide);

@@ -16,7 +16,8 @@ namespace {
 // Each error is both Fluid's EnforceNotMet, which old scripts catch, and a built-in exception.
 void BindErrors(py::module_& module) {
   const auto declare = [&](const char* name, const py::tuple& bases) {
-    PyObject* type = PyErr_NewException(Text("paddle.fluid.core.", name).c_str(), bases.ptr(), nullptr);
+    PyObject* type =
+        PyErr_NewException(Text("paddle.fluid.core.", name).c_str(), bases.ptr(), nullptr);
     if (type == nullptr) throw py::error_already_set();
     module.add_object(name, type);
     return py::handle(type);

@@ -15,7 +15,8 @@ py::list Describe(const std::vector<SlotSchema>& slots) {
   py::list list;
   for (const auto& [name, flags] : slots) {
     list.append(py::dict("name"_a = name, "optional"_a = (flags & kOptional) != 0,
-                         "list"_a = (flags & kList) != 0, "no_gradient"_a = (flags & kNoGradient) != 0,
+                         "list"_a = (flags & kList) != 0,
+                         "no_gradient"_a = (flags & kNoGradient) != 0,
                          "intermediate"_a = (flags & kIntermediate) != 0));
   }
   return list;
@@ -36,10 +37,10 @@ py::list DescribeOperators() {
   for (const auto& [family, types] : OperatorFamilies()) {
     for (const std::string& type : types) {
       const OperatorSchema& schema = *FindOperator(type);
-      list.append(py::dict("type"_a = type, "family"_a = family, "summary"_a = schema.summary,
-                           "differentiable"_a = schema.differentiable,
-                           "inputs"_a = Describe(schema.inputs),
-                           "outputs"_a = Describe(schema.outputs), "attrs"_a = Describe(schema.attrs)));
+      list.append(
+          py::dict("type"_a = type, "family"_a = family, "summary"_a = schema.summary,
+                   "differentiable"_a = schema.differentiable, "inputs"_a = Describe(schema.inputs),
+                   "outputs"_a = Describe(schema.outputs), "attrs"_a = Describe(schema.attrs)));
     }
   }
   return list;
@@ -51,8 +52,8 @@ void BindOperators(py::module_& module) {
   module.def("operator_schemas", DescribeOperators);
   module.def(
       "append_gradients",
-      [](Program& program, const Names& targets, const Names& target_gradients, const Names& sources,
-         const Names& no_grad, bool is_loss) {
+      [](Program& program, const Names& targets, const Names& target_gradients,
+         const Names& sources, const Names& no_grad, bool is_loss) {
         return AppendGradients(program, {targets, target_gradients, sources, no_grad, is_loss});
       },
       "program"_a, "targets"_a, "target_gradients"_a, "sources"_a, "no_grad"_a, "is_loss"_a);

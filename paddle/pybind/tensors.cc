@@ -17,7 +17,8 @@ struct CpuPlace {};
 void SetElements(Tensor& tensor, const py::object& elements, const py::object& /*place*/) {
   const py::array array = Contiguous(py::array(elements));
   const Tensor view = ViewAsTensor(array);
-  Tensor copy = Tensor::CopyOf(view.dtype(), view.shape().empty() ? Shape{1} : view.shape(), view.data());
+  Tensor copy =
+      Tensor::CopyOf(view.dtype(), view.shape().empty() ? Shape{1} : view.shape(), view.data());
   copy.set_lod(tensor.lod());
   tensor = std::move(copy);
 }
@@ -32,8 +33,8 @@ py::object ToArray(const Tensor& tensor, const py::object& dtype, std::optional<
 
 std::string Describe(const Tensor& tensor) {
   if (!tensor.initialized()) return "LoDTensor()";
-  return Text("LoDTensor(lod=", tensor.lod(), ", shape=", tensor.shape(), ", dtype=", tensor.dtype(),
-              ",\n", std::string(py::str(ViewAsArray(tensor))), ')');
+  return Text("LoDTensor(lod=", tensor.lod(), ", shape=", tensor.shape(),
+              ", dtype=", tensor.dtype(), ",\n", std::string(py::str(ViewAsArray(tensor))), ')');
 }
 
 void BindLodTensor(py::module_& module) {
@@ -45,10 +46,12 @@ void BindLodTensor(py::module_& module) {
       .def("shape", &Tensor::shape)
       .def("lod", &Tensor::lod)
       .def("set_lod", &Tensor::set_lod, "lod"_a)
-      .def("recursive_sequence_lengths", [](const Tensor& self) { return LengthsFromLod(self.lod()); })
-      .def("set_recursive_sequence_lengths",
-           [](Tensor& self, const Lod& lengths) { self.set_lod(LodFromLengths(lengths)); },
-           "recursive_sequence_lengths"_a)
+      .def("recursive_sequence_lengths",
+           [](const Tensor& self) { return LengthsFromLod(self.lod()); })
+      .def(
+          "set_recursive_sequence_lengths",
+          [](Tensor& self, const Lod& lengths) { self.set_lod(LodFromLengths(lengths)); },
+          "recursive_sequence_lengths"_a)
       .def("has_valid_recursive_sequence_lengths",
            [](const Tensor& self) { return LodFault(self.lod(), self.rows()).empty(); })
       .def("_get_dims", &Tensor::shape)
@@ -62,17 +65,20 @@ void BindLodTensor(py::module_& module) {
 void BindTensors(py::module_& module) {
   constexpr auto kInternal = py::return_value_policy::reference_internal;
 
-  py::class_<CpuPlace>(module, "CPUPlace")
-      .def(py::init())
-      .def("__repr__", [](const CpuPlace&) { return "CPUPlace"; });
+  py::class_<CpuPlace>(module, "CPUPlace").def(py::init()).def("__repr__", [](const CpuPlace&) {
+    return "CPUPlace";
+  });
 
   BindLodTensor(module);
 
   py::class_<SelectedRows>(module, "SelectedRows")
-      .def(py::init<std::vector<int64_t>, int64_t>(), "rows"_a = std::vector<int64_t>(), "height"_a = 0)
-      .def("get_tensor", [](SelectedRows& self) -> Tensor& { return self.values; }, kInternal)
+      .def(py::init<std::vector<int64_t>, int64_t>(), "rows"_a = std::vector<int64_t>(),
+           "height"_a = 0)
+      .def(
+          "get_tensor", [](SelectedRows& self) -> Tensor& { return self.values; }, kInternal)
       .def("rows", [](const SelectedRows& self) { return self.rows; })
-      .def("set_rows", [](SelectedRows& self, std::vector<int64_t> rows) { self.rows = std::move(rows); })
+      .def("set_rows",
+           [](SelectedRows& self, std::vector<int64_t> rows) { self.rows = std::move(rows); })
       .def("height", [](const SelectedRows& self) { return self.height; })
       .def("set_height", [](SelectedRows& self, int64_t height) { self.height = height; });
 
@@ -85,9 +91,10 @@ void BindTensors(py::module_& module) {
       .def(py::init())
       .def("var", &Scope::Var, "name"_a)
       .def("find_var", &Scope::FindVar, "name"_a)
-      .def("erase", [](Scope& self, const std::vector<std::string>& names) {
-        for (const std::string& name : names) self.Erase(name);
-      })
+      .def("erase",
+           [](Scope& self, const std::vector<std::string>& names) {
+             for (const std::string& name : names) self.Erase(name);
+           })
       .def("local_var_names", &Scope::LocalNames)
       .def("new_scope", &Scope::NewScope);
 }

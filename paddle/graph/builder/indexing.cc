@@ -23,6 +23,12 @@ Dims WithRows(Dims leading, Value x) {
   return leading;
 }
 
+Dims WithLastSize(Value x, Dim size) {
+  Dims shape(x.shape().begin(), x.shape().begin() + x.Axis(-1));
+  shape.push_back(size);
+  return shape;
+}
+
 Value Scatter(bool adds, Value base, Value index, Value updates) {
   RequireSameDType(base, updates);
   const Value rows = AsRows(base);
@@ -55,8 +61,7 @@ Value ScatterRows(Value base, Value index, Value updates) {
 }
 
 Value TakeLastAxis(Value x, Value index) {
-  Dims expected(x.shape().begin(), x.shape().begin() + x.Axis(-1));
-  expected.push_back(index.dim(-1));
+  const Dims expected = WithLastSize(x, index.dim(-1));
   Require(SameShape(index.shape(), expected), "An index of shape ", index.shape(),
           " does not match ", x.shape(), " before the last axis.");
   const Dim batch = Product(x.shape(), 0, x.rank() - 1);
@@ -68,9 +73,7 @@ Value TakeLastAxis(Value x, Value index) {
 Value TopIndices(Value x, Dim k, bool largest) {
   Require(0 <= k && k <= x.dim(-1), "k is ", k, ", but the last axis of ", x.shape(), " has only ",
           x.dim(-1), " elements.");
-  Dims shape = x.shape();
-  shape.back() = k;
-  return Emit(prim::TopIndices(largest), {x}, {DType::kInt64, shape});
+  return Emit(prim::TopIndices(largest), {x}, {DType::kInt64, WithLastSize(x, k)});
 }
 
 SparseRows MergeRows(const SparseRows& sparse) {
