@@ -10,5 +10,6 @@ void BindTensors(pybind11::module_& module);
 void BindPrograms(pybind11::module_& module);
 void BindOperators(pybind11::module_& module);
 void BindExecutor(pybind11::module_& module);
+void BindSavedVariables(pybind11::module_& module);
 
 }  // namespace refluid

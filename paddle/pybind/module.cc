@@ -60,4 +60,5 @@ PYBIND11_MODULE(_core, module) {
   BindOperators(module);
   BindTensors(module);
   BindExecutor(module);
+  BindSavedVariables(module);
 }

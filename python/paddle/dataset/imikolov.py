@@ -56,7 +56,10 @@ def _sentences(name: str) -> list[list[bytes]]:
     with archives.reading(path):
         texts = archives.members(path, name)
         lines = io.TextIOWrapper(next(texts), encoding="utf-8-sig")
-        return [[word.encode() for word in line.split()] for line in lines if line.strip()]
+        sentences = [[word.encode() for word in line.split()] for line in lines if line.strip()]
+        if not sentences:
+            raise ValueError(f"its {name} is empty")
+    return sentences
 
 
 def _reader(name: str, word_idx: Mapping[Any, int], n: int, data_type: int) -> Reader:

@@ -1,7 +1,8 @@
 """The C++ extension. `paddle.fluid.core` is its public face."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, overload
+from pathlib import Path
+from typing import IO, Any, ClassVar, overload
 
 import numpy.typing as npt
 
@@ -61,6 +62,18 @@ class Scope:
     def erase(self, names: Sequence[str]) -> None: ...
     def local_var_names(self) -> list[str]: ...
     def new_scope(self) -> Scope: ...
+
+class RecordReader:
+    def __init__(self, source: Path | bytes) -> None:
+        """Reads saved variables one after another, from a file or from its contents."""
+    def read_tensor(self) -> LoDTensor: ...
+    def read_selected_rows(self) -> SelectedRows: ...
+    def at_end(self) -> bool: ...
+    def require_end(self) -> None: ...
+
+def write_record(value: LoDTensor | SelectedRows, file: IO[bytes]) -> None: ...
+def describe_file(head: bytes) -> str:
+    """What a file that starts with these 512 bytes looks like, such as "a zip archive"."""
 
 class OpRole:
     Forward: ClassVar[OpRole]

@@ -1,0 +1,38 @@
+#include "paddle/program/saved_variables.h"
+
+#include <pybind11/stl/filesystem.h>
+
+#include "paddle/pybind/bindings.h"
+
+namespace py = pybind11;
+
+namespace refluid {
+namespace {
+
+// Takes a copy, which keeps the elements alive while `file` lets other threads run.
+template <typename Value>
+void WriteToFile(Value value, const py::object& file) {
+  const py::object write = file.attr("write");
+  WriteRecord(value, [&](std::string_view bytes) {
+    if (!bytes.empty()) write(py::memoryview::from_memory(bytes));
+  });
+}
+
+}  // namespace
+
+void BindSavedVariables(py::module_& module) {
+  module.def("write_record", WriteToFile<Tensor>);
+  module.def("write_record", WriteToFile<SelectedRows>);
+  module.def("describe_file", DescribeFile);
+
+  using WithoutGil = py::call_guard<py::gil_scoped_release>;
+  py::class_<RecordReader>(module, "RecordReader")
+      .def(py::init([](const py::bytes& bytes) { return RecordReader::FromMemory(bytes); }))
+      .def(py::init([](const std::filesystem::path& path) { return RecordReader::FromFile(path); }))
+      .def("read_tensor", &RecordReader::ReadTensor, WithoutGil())
+      .def("read_selected_rows", &RecordReader::ReadSelectedRows, WithoutGil())
+      .def("at_end", &RecordReader::AtEnd)
+      .def("require_end", &RecordReader::RequireEnd);
+}
+
+}  // namespace refluid
