@@ -28,7 +28,7 @@ def read(folder: Path, part: str) -> tuple[Images, Labels]:
         pixels = np.frombuffer(file.read(), np.uint8, offset=16).reshape(-1, 1, 28, 28)
     with gzip.open(folder / f"{part}-labels-idx1-ubyte.gz") as file:
         labels = np.frombuffer(file.read(), np.uint8, offset=8).reshape(-1, 1)
-    return pixels.astype(np.float32) / 255, labels.astype(np.int64)
+    return (pixels / 255).astype(np.float32), labels.astype(np.int64)
 
 
 def batches(images: Images, labels: Labels) -> list[dict[str, Images | Labels]]:

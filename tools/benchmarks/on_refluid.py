@@ -1,12 +1,13 @@
 """The workloads as a Fluid script runs them: plain Executor.run, fed NumPy arrays."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import paddle.fluid as fluid
 from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
 
-OPTIMIZERS = {
+OPTIMIZERS: dict[str, Callable[[float], fluid.optimizer.Optimizer]] = {
     "sgd": fluid.optimizer.SGD,
     "momentum": partial(fluid.optimizer.Momentum, momentum=MOMENTUM),
     "adam": fluid.optimizer.Adam,
