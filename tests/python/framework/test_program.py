@@ -66,7 +66,7 @@ def test_a_shared_parameter_is_initialized_once_and_keeps_its_shape():
 
 def test_a_parameter_needs_known_sizes():
     with pytest.raises(ValueError, match="must be known"):
-        layers.fc(fluid.data("x", [None, None]), 2)
+        layers.create_parameter([-1, 2], "float32")
 
 
 def test_a_refused_op_names_the_users_line_and_is_not_appended():

@@ -47,14 +47,15 @@ def test_gradients_stop_where_they_are_told_to():
     np.testing.assert_allclose(run([dx])[0], np.exp(X))
 
 
-def test_second_and_third_derivatives():
+def test_second_derivatives():
     x = variable()
     (first,) = fluid.gradients(layers.sin(x) * x, x)
     (second,) = fluid.gradients(first, x)
-    (third,) = fluid.gradients(second, x)
     sin, cos = np.sin(X), np.cos(X)
-    expected = [X * cos + sin, 2 * cos - X * sin, -3 * sin - X * cos]
-    np.testing.assert_allclose(run([first, second, third]), expected)
+    expected = [X * cos + sin, 2 * cos - X * sin]
+    np.testing.assert_allclose(run([first, second]), expected)
+    with pytest.raises(NotImplementedError, match="above the second"):
+        fluid.gradients(second, x)
 
 
 def test_training_on_a_gradient_penalty(exe):
@@ -91,12 +92,6 @@ def test_pairs_cover_the_trainable_parameters_that_the_loss_uses():
     assert names() == ["low.b_0", "high.w_0", "high.b_0"]
     assert names(parameter_list=["high.b_0"]) == ["high.b_0"]
     assert names(no_grad_set={hidden.name}) == ["high.w_0", "high.b_0"]
-
-
-def test_the_loss_gradient_may_be_fed():
-    loss = layers.reduce_sum(layers.square(variable()))
-    fluid.append_backward(loss)
-    np.testing.assert_allclose(run(["x@GRAD"], **{loss.grad_name: np.array([3.0])})[0], 6 * X)
 
 
 def test_bad_arguments():

@@ -139,6 +139,14 @@ def test_clipping_a_zero_gradient_gives_zero(exe, kind):
     assert exe.run(fetch_list=["w"]) == [0]
 
 
+def test_only_the_listed_parameters_are_clipped(exe):
+    loss = 3 * weight("a") + 4 * weight("b") + 12 * weight("c")
+    clip.set_gradient_clip(clip.GradientClipByGlobalNorm(2.5), ["a", "b"])
+    optimizer.SGD(1.0).minimize(loss)
+    exe.run(fluid.default_startup_program())
+    assert exe.run(fetch_list=["a", "b", "c"]) == [-1.5, -2, -12]
+
+
 def test_clipping_that_comes_too_late_warns():
     optimizer.SGD(1.0).minimize(weight("w") * 3)
     with pytest.warns(UserWarning, match="earlier minimize"):

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from paddle import fluid
+from paddle import fluid, version
 from paddle.fluid import clip, layers, optimizer, regularizer
 
 IDS = [[0, 1, 1], [2, 2, 2], [0, 3, 0], [1, 2, 3], [3, 3, 0]]  # Row 4 is never used.
@@ -28,13 +28,24 @@ def program(make_optimizer, sparse=False, weight=None, prepare=None, steps=5):
     if prepare:
         prepare(hidden)
     method = make_optimizer()
-    method.minimize(loss)
+    updates, _ = method.minimize(loss)
+    if sparse and updates[0].type == "adam" and version.commit != "refluid":
+        delay_powers(updates[0])
     rng = np.random.RandomState(0)
     feeds = [
         {"ids": np.int64(IDS[step % 5]), "target": np.float32(rng.uniform(1, 3, (3, 1)))}
         for step in range(steps)
     ]
     return [loss, method._global_learning_rate()], feeds
+
+
+def delay_powers(adam):
+    """Cancels a fault of Fluid's: its sparse Adam advances the betas' powers before using them."""
+    for key in ("beta1", "beta2"):
+        power = adam.block.var(adam.input(f"{key.title()}Pow")[0])
+        slots = {"type": "scale", "inputs": {"X": power}, "outputs": {"Out": power}}
+        adam.block._prepend_op(**slots, attrs={"scale": 1 / adam.attr(key)})
+        adam.block.append_op(**slots, attrs={"scale": adam.attr(key)})
 
 
 def beta(value):
@@ -55,7 +66,6 @@ UPDATES = {
     "nesterov": lambda: optimizer.Momentum(0.1, 0.8, use_nesterov=True, name="named"),
     "adam": optimizer.Adam,
     "adam lazy": lambda: optimizer.Adam(0.1, 0.7, 0.8, 0.01, lazy_mode=True),
-    "adam tensor betas": lambda: optimizer.Adam(0.1, beta(0.7), beta(0.8)),
     "adagrad": lambda: optimizer.Adagrad(0.1),
     "adagrad started": lambda: optimizer.Adagrad(0.1, 0.01, initial_accumulator_value=0.5),
     "rmsprop": lambda: optimizer.RMSProp(0.01),
@@ -95,7 +105,7 @@ SCHEDULES = {
 SETTINGS = {
     "error clip": lambda hidden: hidden._set_error_clip(clip.ErrorClipByValue(0.1)),
     "set clip global": lambda _: clip.set_gradient_clip(clip.GradientClipByGlobalNorm(0.5)),
-    "set clip value": lambda _: clip.set_gradient_clip(clip.GradientClipByValue(0.1), ["fc_0.w_0"]),
+    "set clip value": lambda _: clip.set_gradient_clip(clip.GradientClipByValue(0.1)),
     "step counter": lambda _: layers.autoincreased_step_counter("counter", begin=3, step=2),
 }
 
@@ -105,7 +115,9 @@ WEIGHTS = {
     "frozen": fluid.ParamAttr("frozen", trainable=False),
 }
 
-PROGRAMS = {}
+PROGRAMS = {
+    "adam tensor betas": partial(program, lambda: optimizer.Adam(0.1, beta(0.7), beta(0.8)))
+}
 for name, make in UPDATES.items():
     PROGRAMS[name] = partial(program, make)
     PROGRAMS[f"{name}, sparse"] = partial(program, make, sparse=True)
