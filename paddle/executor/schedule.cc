@@ -124,10 +124,13 @@ class Scheduler {
     }
   }
 
-  // A writer goes first, to use a gradient while it is in the cache and then free it.
+  // A writer goes first, to use a gradient while it is in the cache and then free it. So do views and
+  // scalars, such as a step size, which cost nothing and would hold a writer up.
   void Offer(int index) {
-    const bool urgent = is_writer_[index] || nodes_[index]->primitive->is_view();
-    if (waits_[index] == 0) ready_.emplace(!urgent, index);
+    if (waits_[index] > 0) return;
+    Node& node = *nodes_[index];
+    const bool is_scalar = node.outputs.size() == 1 && node.output().size().hint() == 1;
+    ready_.emplace(!(is_writer_[index] || is_scalar || node.primitive->is_view()), index);
   }
 
   // Prefers a writer that others wait for as data. Failing that, the states are being swapped.

@@ -26,9 +26,9 @@ std::vector<T> ListOf(const std::vector<Attribute>& items) {
 
 // Numbers come back at full width.
 Attribute Read(py::handle value) {
-  if (py::hasattr(value, "tolist")) return Read(value.attr("tolist")());
   if (py::isinstance<py::bool_>(value)) return value.cast<bool>();
   if (py::isinstance<py::float_>(value)) return value.cast<double>();
+  if (py::hasattr(value, "tolist")) return Read(value.attr("tolist")());
   if (py::isinstance<py::str>(value) || py::isinstance<py::bytes>(value))
     return value.cast<std::string>();
   if (py::isinstance<BlockHandle>(value)) return BlockIndex{value.cast<BlockHandle>().index};

@@ -144,6 +144,7 @@ Value RandomUniform(Value key, int64_t stream, const Dims& shape, DType dtype) {
 }
 
 std::string prim::Constant::Attributes() const {
+  if (tensor.size() > 64) return Text("at ", tensor.data<void>());
   std::ostringstream out;
   out << std::setprecision(17);
   for (int64_t i = 0; i < tensor.size(); ++i) {

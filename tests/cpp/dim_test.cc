@@ -1,0 +1,71 @@
+#include <gmock/gmock.h>
+
+#include "paddle/graph/builder.h"
+#include "paddle/graph/graph.h"
+#include "tests/cpp/errors.h"
+
+namespace refluid {
+namespace {
+
+class DimTest : public testing::Test {
+ protected:
+  std::vector<int64_t> Replay(int64_t new_n) {
+    std::vector<int64_t> values(graph.sizes.size());
+    values[n.id()] = new_n;
+    graph.sizes.Evaluate(0, values);
+    return values;
+  }
+
+  Graph graph;
+  Graph::Building building{graph};
+  Dim n = graph.sizes.NewSymbol(10, 0);
+  Dim unknown = graph.sizes.NewSymbol(std::nullopt, 0);
+};
+
+TEST_F(DimTest, ArithmeticReplaysForNewSizes) {
+  const Dim size = Max((n - 3) / 2, 1) * 4;
+  EXPECT_EQ(size.hint(), 12);
+  EXPECT_EQ(ValueOf(size, Replay(21)), 36);
+  EXPECT_EQ(ValueOf(size, Replay(0)), 4);
+}
+
+TEST_F(DimTest, DivisionRoundsDown) {
+  EXPECT_EQ((Dim(-7) / 2).hint(), -4);
+  EXPECT_EQ((Dim(-7) % 2).hint(), 1);
+}
+
+TEST_F(DimTest, AKnownFactIsGuarded) {
+  EXPECT_FALSE(Known(n == 3));
+  EXPECT_TRUE(graph.sizes.GuardsHold(Replay(5)));
+  EXPECT_TRUE(Known(n > 5));
+  EXPECT_TRUE(graph.sizes.GuardsHold(Replay(6)));
+  EXPECT_FALSE(graph.sizes.GuardsHold(Replay(5)));
+}
+
+TEST_F(DimTest, ARequirementOnAnUnknownSizeWaitsForIt) {
+  EXPECT_EQ(Decide(unknown == n), std::nullopt);
+  Require(unknown + 4 == n, "off by more than four");
+  EXPECT_EQ(graph.sizes.FirstFailedCheck(0, Replay(4)), nullptr);
+  EXPECT_NE(graph.sizes.FirstFailedCheck(0, Replay(5)), nullptr);
+}
+
+TEST_F(DimTest, ABrokenRequirementShowsTheSizes) {
+  EXPECT_THAT([&] { Require(n == 3, "got ", Dims{n, unknown}); }, FailsWith("got [10, -1]"));
+}
+
+TEST_F(DimTest, OverflowIsAnError) {
+  EXPECT_THAT([&] { n * INT64_MAX; }, FailsWith("too large"));
+}
+
+TEST_F(DimTest, SizesComputedFromShapesNeedNoStage) {
+  const Value shape = SizesToValue({n, 6}, DType::kInt32);
+  const Dims sizes = ValueToSizes(Concat({Slice(shape, 0, 1, 1), Slice(shape, 0, 0, 1) * 2}, 0));
+  EXPECT_EQ(Text(sizes), "[6, 20]");
+  EXPECT_EQ(graph.sizes.stage_count(), 1);
+
+  EXPECT_EQ(Text(ValueToSizes(graph.AddInput({DType::kInt32, {2}}))), "[-1, -1]");
+  EXPECT_EQ(graph.sizes.stage_count(), 2);
+}
+
+}  // namespace
+}  // namespace refluid
