@@ -16,8 +16,21 @@ Node* SoftmaxBehind(Value value) {
                                                                                 : nullptr;
 }
 
+bool AreSameElements(Value a, Value b) {
+  if (!Known(SameShape(a.shape(), b.shape()))) return false;
+  const auto* a_moved = a.node()->As<prim::Transpose>();
+  const auto* b_moved = b.node()->As<prim::Transpose>();
+  if (a_moved == nullptr || b_moved == nullptr) return StorageOf(a) == StorageOf(b);
+  return a_moved->permutation == b_moved->permutation &&
+         AreSameElements(a.node()->inputs[0], b.node()->inputs[0]);
+}
+
 // log(value), if it is a softmax or elements picked from each row of one; else none.
 Value LogFromLogits(Value value) {
+  if (const auto* transpose = value.node()->As<prim::Transpose>()) {
+    const Value inner = LogFromLogits(value.node()->inputs[0]);
+    return inner ? Transpose(inner, transpose->permutation) : inner;
+  }
   if (Node* softmax = SoftmaxBehind(value)) {
     return Reshape(softmax->inputs[0] - softmax->output(1) - softmax->output(2), value.shape());
   }
@@ -33,17 +46,29 @@ Value LogFromLogits(Value value) {
       value.shape());
 }
 
-// p * (x / p) is x, since a softmax is zero only by underflow.
-Value CancelDivision(const Node& product) {
-  const Value p = product.inputs[0];
-  const Node* quotient = prim::AsMap(StorageOf(product.inputs[1]), MapFunction::kDivideOrZero);
-  if (SoftmaxBehind(p) == nullptr || quotient == nullptr ||
-      StorageOf(quotient->inputs[1]) != StorageOf(p) ||
-      !Known(SameShape(quotient->outputs[0].shape, quotient->inputs[1].shape()) &&
-             SameShape(product.inputs[1].shape(), p.shape()))) {
-    return {};
+// p * gradient, if the gradient divides by p somewhere; else none. p * (x / p) is x, since a softmax
+// is zero only by underflow.
+Value CancelDivision(Value p, Value gradient, int depth = 0) {
+  constexpr int kMaxDepth = 6;
+  const Node& node = *gradient.node();
+  if (++depth > kMaxDepth || !Known(SameShape(p.shape(), gradient.shape()))) return {};
+  if (node.As<prim::Reshape>() != nullptr) {
+    const Value inner = CancelDivision(Reshape(p, node.inputs[0].shape()), node.inputs[0], depth);
+    return inner ? Reshape(inner, p.shape()) : inner;
   }
-  return Reshape(BroadcastTo(quotient->inputs[0], quotient->outputs[0].shape), p.shape());
+  if (const auto* transpose = node.As<prim::Transpose>()) {
+    const Value inner = CancelDivision(Transpose(p, transpose->Inverse()), node.inputs[0], depth);
+    return inner ? Transpose(inner, transpose->permutation) : inner;
+  }
+  if (prim::AsMap(gradient, MapFunction::kAdd) != nullptr) {
+    const Value a = CancelDivision(p, node.inputs[0], depth);
+    const Value b = CancelDivision(p, node.inputs[1], depth);
+    return a || b ? (a ? a : p * node.inputs[0]) + (b ? b : p * node.inputs[1]) : Value();
+  }
+  const bool divides = prim::AsMap(gradient, MapFunction::kDivide) != nullptr ||
+                       prim::AsMap(gradient, MapFunction::kDivideOrZero) != nullptr;
+  return divides && AreSameElements(node.inputs[1], p) ? BroadcastTo(node.inputs[0], p.shape())
+                                                       : Value();
 }
 
 }  // namespace
@@ -53,7 +78,9 @@ void StabilizeSoftmax(Graph& graph) {
     Value stable;
     if (const auto* map = node.As<prim::Map>()) {
       if (map->function == MapFunction::kLog) stable = LogFromLogits(node.inputs[0]);
-      if (map->function == MapFunction::kMultiply) stable = CancelDivision(node);
+      if (map->function == MapFunction::kMultiply && SoftmaxBehind(node.inputs[0]) != nullptr) {
+        stable = CancelDivision(node.inputs[0], node.inputs[1]);
+      }
     }
     return stable ? Values{BroadcastTo(stable, node.outputs[0].shape)} : Values();
   });

@@ -54,7 +54,7 @@ TEST_F(DimTest, ABrokenRequirementShowsTheSizes) {
 }
 
 TEST_F(DimTest, OverflowIsAnError) {
-  EXPECT_THAT([&] { n * INT64_MAX; }, FailsWith("too large"));
+  EXPECT_THAT([&] { n* INT64_MAX; }, FailsWith("too large"));
 }
 
 TEST_F(DimTest, SizesComputedFromShapesNeedNoStage) {

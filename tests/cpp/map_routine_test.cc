@@ -14,8 +14,9 @@ namespace {
 using enum MapFunction;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-const std::vector<float> kEdges = {0,  1,   -1,  0.5F, -0.5F, 2.5F,  -2.5F,  1e-4F,     -1e-4F,     1e-30F, 20, -20,
-                                   88, -87, 89,  200,  -200,  1e30F, -1e30F, kInfinity, -kInfinity, NAN,    3};
+const std::vector<float> kEdges = {
+    0,  1,   -1, 0.5F, -0.5F, 2.5F,  -2.5F,  1e-4F,     -1e-4F,     1e-30F, 20, -20,
+    88, -87, 89, 200,  -200,  1e30F, -1e30F, kInfinity, -kInfinity, NAN,    3};
 
 class MapRoutineTest : public testing::TestWithParam<std::string> {
   void SetUp() override { SetFlag("FLAGS_cpu_vector_level", GetParam()); }
@@ -32,8 +33,8 @@ void ExpectMatches(MapFunction function, double (*reference)(double, double),
     b.resize(a.size(), right);
   }
   std::vector<float> out(a.size());
-  FindMapRoutine(function, DType::kFloat32, DType::kFloat32)(a.data(), b.data(), nullptr, out.data(),
-                                                             std::ssize(a));
+  FindMapRoutine(function, DType::kFloat32, DType::kFloat32)(a.data(), b.data(), nullptr,
+                                                             out.data(), std::ssize(a));
   for (size_t i = 0; i < a.size(); ++i) {
     const auto expected = static_cast<float>(reference(a[i], b[i]));
     const float tolerance = std::isfinite(expected) ? 5e-7F * std::abs(expected) + 2e-38F : 0;
@@ -81,7 +82,8 @@ TEST_P(MapRoutineTest, FunctionsOfTwoOperandsMatchLibm) {
       {kMinimum, [](double a, double b) { return std::isunordered(a, b) ? NAN : std::min(a, b); }},
       {kWherePositive, [](double a, double b) { return a > 0 ? b : 0; }},
   };
-  for (const auto& [function, reference] : cases) ExpectMatches(function, reference, kEdges, kEdges);
+  for (const auto& [function, reference] : cases)
+    ExpectMatches(function, reference, kEdges, kEdges);
 }
 
 INSTANTIATE_TEST_SUITE_P(, MapRoutineTest, testing::ValuesIn(VectorLevels()),
@@ -93,14 +95,16 @@ TEST(IntegerRoutineTest, DivisionNeverTraps) {
   std::vector<int32_t> out(3);
   FindMapRoutine(kDivide, DType::kInt32, DType::kInt32)(a.data(), b.data(), nullptr, out.data(), 3);
   EXPECT_THAT(out, testing::ElementsAre(INT32_MIN, 0, -3));
-  FindMapRoutine(kRemainder, DType::kInt32, DType::kInt32)(a.data(), b.data(), nullptr, out.data(), 3);
+  FindMapRoutine(kRemainder, DType::kInt32, DType::kInt32)(a.data(), b.data(), nullptr, out.data(),
+                                                           3);
   EXPECT_THAT(out, testing::ElementsAre(0, 0, -1));
 }
 
 TEST(IntegerRoutineTest, ConversionSaturates) {
   const std::vector<float> x = {1e30F, -kInfinity, NAN, -2.9F};
   std::vector<int32_t> out(4);
-  FindMapRoutine(kConvert, DType::kFloat32, DType::kInt32)(x.data(), nullptr, nullptr, out.data(), 4);
+  FindMapRoutine(kConvert, DType::kFloat32, DType::kInt32)(x.data(), nullptr, nullptr, out.data(),
+                                                           4);
   EXPECT_THAT(out, testing::ElementsAre(INT32_MAX, INT32_MIN, 0, -2));
 }
 

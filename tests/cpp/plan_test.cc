@@ -26,8 +26,9 @@ class PlanTest : public testing::Test {
   void Compile() { plan = MakePlan(std::move(owned), cpu::CpuBackend()); }
 
   int Count(std::string_view primitive) const {
-    return static_cast<int>(std::ranges::count(
-        plan.instructions, primitive, [](const auto& step) { return step.node->primitive->name(); }));
+    return static_cast<int>(std::ranges::count(plan.instructions, primitive, [](const auto& step) {
+      return step.node->primitive->name();
+    }));
   }
 
   // Runs on vectors of two elements, sending update i to state i.
@@ -35,7 +36,8 @@ class PlanTest : public testing::Test {
     Frame frame(plan);
     for (int i = 0; i < state.size(); ++i) frame.SetInput(i, Shape{2}, state[i].data());
     ASSERT_TRUE(frame.Fits());
-    frame.Run([&](int update, size_t) { return reinterpret_cast<std::byte*>(state[update].data()); });
+    frame.Run(
+        [&](int update, size_t) { return reinterpret_cast<std::byte*>(state[update].data()); });
   }
 
   std::unique_ptr<Graph> owned = std::make_unique<Graph>();

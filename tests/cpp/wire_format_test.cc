@@ -33,11 +33,24 @@ TEST(WireFormatTest, ReadsPaddlesFieldNumbers) {
 Program WithEveryAttributeType() {
   Program program;
   program.AppendBlock(0);
-  const std::vector<Attribute> values = {
-      1, 2.5F, "s\xff"s, std::vector{1, -2}, std::vector{0.5F}, Names{"a", "b"}, true,
-      std::vector{true, false}, BlockIndex{1}, INT64_MIN, std::vector{BlockIndex{1}},
-      std::vector{INT64_MAX}, std::vector{0.1}, VariableName{"v"}, std::vector{VariableName{"w"}},
-      0.1, TypedScalar{std::complex(1.0, 2.0)}, std::vector{TypedScalar{true}, TypedScalar{0.5}}};
+  const std::vector<Attribute> values = {1,
+                                         2.5F,
+                                         "s\xff"s,
+                                         std::vector{1, -2},
+                                         std::vector{0.5F},
+                                         Names{"a", "b"},
+                                         true,
+                                         std::vector{true, false},
+                                         BlockIndex{1},
+                                         INT64_MIN,
+                                         std::vector{BlockIndex{1}},
+                                         std::vector{INT64_MAX},
+                                         std::vector{0.1},
+                                         VariableName{"v"},
+                                         std::vector{VariableName{"w"}},
+                                         0.1,
+                                         TypedScalar{std::complex(1.0, 2.0)},
+                                         std::vector{TypedScalar{true}, TypedScalar{0.5}}};
   OpDesc op = {.type = "f", .id = 41, .forward_id = 3};
   for (const Attribute& value : values) op.attrs[std::string(TypeNameOf(value))] = value;
   program.AppendOp(0, op);
