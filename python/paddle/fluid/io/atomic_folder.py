@@ -34,7 +34,8 @@ def write_files(folder: Path, files: Mapping[str, Writer]) -> None:
     staging = folder / _STAGING
     with _locked(folder, fcntl.LOCK_EX):
         _move_into_place(folder)
-        shutil.rmtree(staging, ignore_errors=True)
+        if staging.exists():
+            shutil.rmtree(staging)
         try:
             _stage(staging, files)
             staging.rename(folder / _COMMITTED)

@@ -1,0 +1,103 @@
+"""Files that real Paddle wrote, and files of ours that it has read."""
+
+import os
+import pickletools
+import tarfile
+from pathlib import Path
+
+import exchange
+import numpy as np
+import pytest
+from saving_support import contents
+
+from paddle import fluid
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+def unpack(name, folder):
+    with tarfile.open(FIXTURES / f"{name}.tar.gz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+@pytest.fixture(scope="module")
+def from_fluid(tmp_path_factory):
+    return unpack("fluid-1.8.5", tmp_path_factory.mktemp("fluid"))
+
+
+@pytest.fixture
+def models():
+    if "PADDLE_TEST_DATA" not in os.environ:
+        pytest.skip("PADDLE_TEST_DATA is not set")
+    return Path(os.environ["PADDLE_TEST_DATA"], "models")
+
+
+@pytest.mark.parametrize("model", exchange.MODELS)
+def test_loads_what_fluid_saved(model, from_fluid):
+    exchange.check(model, from_fluid / model)
+
+
+@pytest.mark.parametrize("model", exchange.MODELS)
+def test_loads_what_an_earlier_refluid_saved(model, tmp_path):
+    exchange.check(model, unpack("refluid-0.1", tmp_path) / model)
+
+
+@pytest.mark.parametrize("layout", ["folder", "combined"])
+@pytest.mark.parametrize("model", exchange.MODELS)
+def test_writes_the_bytes_that_fluid_writes(model, layout, from_fluid, tmp_path):
+    save, load = exchange.CHECKPOINTS[layout]
+    with exchange.started(model) as (main, _, _):
+        load(from_fluid / model / layout, main)
+        fluid.global_scope().erase([fluid.core.RANDOM_STATE])
+        save(tmp_path, main)
+    assert contents(tmp_path) == contents(from_fluid / model / layout)
+
+
+def test_pickles_name_only_what_every_numpy_has(tmp_path):
+    exchange.save("dense", tmp_path)
+    operations = pickletools.genops((tmp_path / "pickles/model.pdparams").read_bytes())
+    modules = {text for _, text, _ in operations if isinstance(text, str) and "numpy" in text}
+    assert modules == {"numpy"}
+
+
+def test_published_housing_model_gives_paddles_answer(models, exe):
+    program, feeds, fetches = fluid.io.load_inference_model(models / "uci_housing", exe)
+    x = np.load(models / "uci_housing/sample.npz")["in.x"]
+    assert feeds == ["x"]
+    np.testing.assert_allclose(exe.run(program, {"x": x}, fetches)[0], [[18.901152]], rtol=1e-6)
+
+
+def published_programs(models):
+    paths = sorted([*models.rglob("__model__"), *models.rglob("*.pdmodel")])
+    assert paths
+    return paths
+
+
+def outline(program):
+    for block in program.blocks:
+        for var in block.vars.values():
+            yield var.name, var.type, var.dtype, var.shape, var.lod_level, var.persistable
+        for op in block.ops:
+            yield op.type, op.input_arg_names, op.output_arg_names, sorted(op.attr_names)
+
+
+def test_published_programs_survive_being_saved_again(models):
+    for path in published_programs(models):
+        program = fluid.Program.parse_from_string(path.read_bytes())
+        again = fluid.Program.parse_from_string(program.desc.serialize_to_string())
+        assert list(outline(again)) == list(outline(program)), path
+        assert str(again) == str(program), path
+
+
+def test_published_weights_load_and_are_saved_unchanged(models, exe, tmp_path):
+    for path in published_programs(models):
+        if "graph_only" in path.parts:
+            continue
+        params = path.stem + ".pdiparams" if path.suffix else None
+        program, _, _ = fluid.io.load_inference_model(path.parent, exe, path.name, params)
+        fluid.io.save_persistables(exe, tmp_path / path.parent.name, program, params)
+        saved = contents(tmp_path / path.parent.name)
+        assert saved and saved.items() <= contents(path.parent).items(), path
