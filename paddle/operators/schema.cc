@@ -40,8 +40,10 @@ const AttrSchema* OperatorSchema::FindAttr(std::string_view name) const {
 }
 
 Attribute AttrSchema::Check(const Attribute& value) const {
-  Require<ErrorKind::kUnimplemented>(!std::holds_alternative<VariableName>(value), "The attribute ",
-                                     name, " cannot be given by ", ToString(value), ".");
+  if (std::holds_alternative<VariableName>(value)) {
+    Fail<ErrorKind::kUnimplemented>("The attribute ", name, " cannot be given by ", ToString(value),
+                                    ".");
+  }
   auto converted = ConvertLike(default_value, value);
   if (!converted) {
     Fail<ErrorKind::kType>("The attribute ", name, " takes ", TypeNameOf(default_value), ", not ",
