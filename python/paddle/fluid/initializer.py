@@ -38,7 +38,7 @@ class Initializer(ABC):
         """Appends to `block` the op that fills `var`."""
 
 
-@dataclass
+@dataclass(eq=False)
 class ConstantInitializer(Initializer):
     """Every element is `value`."""
 
@@ -53,7 +53,7 @@ class ConstantInitializer(Initializer):
         return _fill(var, block, "fill_constant", value=float(self.value), str_value=text)
 
 
-@dataclass
+@dataclass(eq=False)
 class UniformInitializer(Initializer):
     """Uniform in [low, high). `diag_num` elements, `diag_step` + 1 apart, are `diag_val`."""
 
@@ -78,7 +78,7 @@ class UniformInitializer(Initializer):
         )
 
 
-@dataclass
+@dataclass(eq=False)
 class NormalInitializer(Initializer):
     """Normal, with mean `loc` and standard deviation `scale`."""
 
@@ -99,7 +99,7 @@ class TruncatedNormalInitializer(NormalInitializer):
     _op_type = "truncated_gaussian_random"
 
 
-@dataclass
+@dataclass(eq=False)
 class XavierInitializer(Initializer):
     """Glorot's rule: a variance of 2 / (fan_in + fan_out)."""
 
@@ -114,7 +114,7 @@ class XavierInitializer(Initializer):
         return _with_variance(2 / total, self.uniform, self.seed)(var, block)
 
 
-@dataclass
+@dataclass(eq=False)
 class MSRAInitializer(Initializer):
     """He's rule: a variance of 2 / fan_in."""
 

@@ -1,5 +1,6 @@
 """Optimizers: they append the backward pass, and the ops that update the parameters."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from numbers import Real
@@ -111,6 +112,8 @@ class Optimizer(ABC):
             for param, grad in sorted(params_grads, key=lambda pair: pair[0].name)
             if grad is not None and getattr(param, "trainable", True)
         ]
+        if not pairs:
+            warnings.warn("No trainable parameter has a gradient, so none will move.", stacklevel=2)
         pairs = (self._grad_clip or append_gradient_clip_ops)(pairs)
         pairs = append_regularization_ops(pairs, self.regularization)
 

@@ -55,6 +55,17 @@ def test_the_two_data_layers_declare_shapes_differently():
     assert fluid.data("d", [None, 3], "int64", lod_level=1).shape == (-1, 3)
 
 
+@pytest.mark.parametrize("shape", [3, [-1, 3.5], ["3"]])
+def test_a_shape_is_a_list_of_integers(shape):
+    with pytest.raises(TypeError, match="shape of pixels must be a list of integers"):
+        layers.data("pixels", shape)
+
+
+def test_a_seed_is_an_integer():
+    with pytest.raises(ValueError, match="random_seed must be an integer, but is None"):
+        fluid.Program().random_seed = None
+
+
 def test_a_shared_parameter_is_initialized_once_and_keeps_its_shape():
     x = fluid.data("x", [None, 3])
     for _ in range(2):

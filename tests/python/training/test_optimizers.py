@@ -147,6 +147,13 @@ def test_only_the_listed_parameters_are_clipped(exe):
     assert exe.run(fetch_list=["a", "b", "c"]) == [-1.5, -2, -12]
 
 
+def test_having_nothing_to_train_warns():
+    loss = weight("w") * 3
+    loss.block.var("w").trainable = False
+    with pytest.warns(UserWarning, match="No trainable parameter"):
+        optimizer.SGD(1.0).minimize(loss)
+
+
 def test_clipping_that_comes_too_late_warns():
     optimizer.SGD(1.0).minimize(weight("w") * 3)
     with pytest.warns(UserWarning, match="earlier minimize"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from numbers import Integral
 from typing import TypeAlias
 
 from paddle.fluid import core
@@ -55,8 +56,10 @@ class Program:
         return self.desc.random_seed
 
     @random_seed.setter
-    def random_seed(self, seed: int) -> None:
-        self.desc.random_seed = seed
+    def random_seed(self, seed: int | Integral) -> None:
+        if not isinstance(seed, Integral):
+            raise ValueError(f"random_seed must be an integer, but is {seed!r}.")
+        self.desc.random_seed = int(seed)
 
     def global_seed(self, seed: int = 0) -> None:
         """Sets the `random_seed` of this program and of every later one."""
@@ -101,14 +104,16 @@ class Program:
         """
         if not for_test:
             return self._derive(core.ProgramDesc(self.desc))
-        desc = self.desc.without_training_ops()
-        desc.set_test_mode()
-        program = self._derive(desc)
-        # Before `minimize` there is no backward pass to strip, but a schedule counts steps already.
-        block = program.global_block()
+        program = self._derive(self.desc.without_training_ops())
+        program._set_test_mode()
+        return program
+
+    def _set_test_mode(self) -> None:
+        """Sets `is_test`, and removes what is left to change training state: step counters."""
+        self.desc.set_test_mode()
+        block = self.global_block()
         for op in [op for op in block.ops if _changes_training_state(op)]:
             block._remove_op(op.idx)
-        return program
 
     def _prune(self, targets: Target | Sequence[Target]) -> Program:
         """A copy with only the ops that the targets need."""

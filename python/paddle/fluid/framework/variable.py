@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -36,6 +37,15 @@ def as_list(items: Any) -> list[Any]:
     return list(items) if isinstance(items, list | tuple | set | frozenset) else [items]
 
 
+def declared_shape(name: str, shape: Any) -> tuple[int, ...]:
+    """`shape` with -1 for each unknown size: None, or a negative number."""
+    try:
+        return tuple(-1 if size is None else max(operator.index(size), -1) for size in shape)
+    except TypeError:
+        message = f"The shape of {name} must be a list of integers and None, but is {shape!r}."
+        raise TypeError(message) from None
+
+
 class Variable:
     """A named value in a block. It describes the value; a scope holds it."""
 
@@ -64,11 +74,9 @@ class Variable:
         **kwargs: Any,
     ) -> None:
         name = unique_name.generate("_generated_var") if name is None else name
-        if shape is not None:
-            shape = tuple(-1 if size is None else size for size in shape)
         declared: dict[str, Any] = {
             "type": type,
-            "shape": shape,
+            "shape": None if shape is None else declared_shape(name, shape),
             "dtype": None if dtype is None else convert_np_dtype_to_dtype_(dtype),
             "lod_level": lod_level,
             "persistable": persistable,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from paddle.fluid.framework import DTypeLike, Variable, VarType, default_main_program
+from paddle.fluid.framework.variable import declared_shape
 
 __all__ = ["data"]
 
@@ -20,7 +21,8 @@ def data(
 
     A feed of another shape only warns. Prefer `fluid.data`, which raises.
     """
-    if append_batch_size and all(size is not None and size >= 0 for size in shape):
+    shape = declared_shape(name, shape)
+    if append_batch_size and -1 not in shape:
         shape = [-1, *shape]
     block = default_main_program().global_block()
     return block.create_var(
