@@ -1,0 +1,710 @@
+paddle
+paddle.batch(reader, batch_size, drop_last=False)
+paddle.dataset
+paddle.dataset.cifar
+paddle.dataset.cifar.fetch()
+paddle.dataset.cifar.reader_creator(filename, sub_name, cycle=False)
+paddle.dataset.cifar.test10(cycle=False)
+paddle.dataset.cifar.test100()
+paddle.dataset.cifar.train10(cycle=False)
+paddle.dataset.cifar.train100()
+paddle.dataset.common
+paddle.dataset.common.DATA_HOME
+paddle.dataset.common.cluster_files_reader(files_pattern, trainer_count, trainer_id, loader='<function>')
+paddle.dataset.common.download(url, module_name, md5sum, save_name=None)
+paddle.dataset.common.md5file(fname)
+paddle.dataset.common.split(reader, line_count, suffix='%05d.pickle', dumper='<builtin_function_or_method>')
+paddle.dataset.imikolov
+paddle.dataset.imikolov.DataType()
+paddle.dataset.imikolov.DataType.NGRAM
+paddle.dataset.imikolov.DataType.SEQ
+paddle.dataset.imikolov.build_dict(min_word_freq=50)
+paddle.dataset.imikolov.fetch()
+paddle.dataset.imikolov.test(word_idx, n, data_type=1)
+paddle.dataset.imikolov.train(word_idx, n, data_type=1)
+paddle.dataset.mnist
+paddle.dataset.mnist.fetch()
+paddle.dataset.mnist.reader_creator(image_filename, label_filename, buffer_size)
+paddle.dataset.mnist.test()
+paddle.dataset.mnist.train()
+paddle.dataset.uci_housing
+paddle.dataset.uci_housing.feature_names
+paddle.dataset.uci_housing.fetch()
+paddle.dataset.uci_housing.test()
+paddle.dataset.uci_housing.train()
+paddle.enable_static()
+paddle.fluid
+paddle.fluid.CPUPlace
+paddle.fluid.CUDAPlace(device_id)
+paddle.fluid.DataFeeder(feed_list, place, program=None)
+paddle.fluid.DataFeeder.decorate_reader(self, reader, multi_devices, num_places=None, drop_last=True)
+paddle.fluid.DataFeeder.feed(self, iterable)
+paddle.fluid.DataFeeder.feed_parallel(self, iterable, num_places=None)
+paddle.fluid.Executor(place=None)
+paddle.fluid.Executor.close(self)
+paddle.fluid.Executor.run(self, program=None, feed=None, fetch_list=None, feed_var_name='feed', fetch_var_name='fetch', scope=None, return_numpy=True, use_program_cache=False, return_merged=True, use_prune=False)
+paddle.fluid.LoDTensor
+paddle.fluid.LoDTensor.has_valid_recursive_sequence_lengths
+paddle.fluid.LoDTensor.lod
+paddle.fluid.LoDTensor.recursive_sequence_lengths
+paddle.fluid.LoDTensor.set
+paddle.fluid.LoDTensor.set_lod
+paddle.fluid.LoDTensor.set_recursive_sequence_lengths
+paddle.fluid.LoDTensor.shape
+paddle.fluid.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
+paddle.fluid.ParamAttr.do_model_average
+paddle.fluid.ParamAttr.initializer
+paddle.fluid.ParamAttr.learning_rate
+paddle.fluid.ParamAttr.name
+paddle.fluid.ParamAttr.regularizer
+paddle.fluid.ParamAttr.trainable
+paddle.fluid.Program()
+paddle.fluid.Program.all_parameters(self)
+paddle.fluid.Program.block(self, index)
+paddle.fluid.Program.clone(self, for_test=False)
+paddle.fluid.Program.current_block(self)
+paddle.fluid.Program.global_block(self)
+paddle.fluid.Program.global_seed(self, seed=0)
+paddle.fluid.Program.list_vars(self)
+paddle.fluid.Program.num_blocks
+paddle.fluid.Program.parse_from_string(binary_str)
+paddle.fluid.Program.random_seed
+paddle.fluid.Program.to_string(self, throw_on_error, with_details=False)
+paddle.fluid.Scope
+paddle.fluid.Scope.erase
+paddle.fluid.Scope.find_var
+paddle.fluid.Scope.local_var_names
+paddle.fluid.Scope.new_scope
+paddle.fluid.Scope.var
+paddle.fluid.Tensor
+paddle.fluid.Variable(block, type='<VarType>', name=None, shape=None, dtype=None, lod_level=None, capacity=None, persistable=None, error_clip=None, stop_gradient=False, is_data=False, need_check_feed=False, belong_to_optimizer=False, **kwargs)
+paddle.fluid.Variable.astype(self, dtype)
+paddle.fluid.Variable.belong_to_optimizer
+paddle.fluid.Variable.dtype
+paddle.fluid.Variable.error_clip
+paddle.fluid.Variable.grad_name
+paddle.fluid.Variable.is_data
+paddle.fluid.Variable.lod_level
+paddle.fluid.Variable.op
+paddle.fluid.Variable.persistable
+paddle.fluid.Variable.shape
+paddle.fluid.Variable.stop_gradient
+paddle.fluid.Variable.to_string(self, throw_on_error, with_details=False)
+paddle.fluid.Variable.type
+paddle.fluid.append_backward(loss, parameter_list=None, no_grad_set=None, callbacks=None, checkpoints=None)
+paddle.fluid.backward
+paddle.fluid.backward.append_backward(loss, parameter_list=None, no_grad_set=None, callbacks=None, checkpoints=None)
+paddle.fluid.backward.gradients(targets, inputs, target_gradients=None, no_grad_set=None)
+paddle.fluid.clip
+paddle.fluid.clip.ErrorClipByValue(max, min=None)
+paddle.fluid.clip.GradientClipBase(need_clip=None)
+paddle.fluid.clip.GradientClipByGlobalNorm(clip_norm, group_name='default_group', need_clip=None)
+paddle.fluid.clip.GradientClipByNorm(clip_norm, need_clip=None)
+paddle.fluid.clip.GradientClipByValue(max, min=None, need_clip=None)
+paddle.fluid.clip.append_gradient_clip_ops(param_grads)
+paddle.fluid.clip.error_clip_callback(block, context)
+paddle.fluid.clip.set_gradient_clip(clip, param_list=None, program=None)
+paddle.fluid.core
+paddle.fluid.core.BlockDesc
+paddle.fluid.core.BlockDesc.all_vars
+paddle.fluid.core.BlockDesc.find_var
+paddle.fluid.core.BlockDesc.id
+paddle.fluid.core.BlockDesc.insert_op
+paddle.fluid.core.BlockDesc.op
+paddle.fluid.core.BlockDesc.op_size
+paddle.fluid.core.BlockDesc.parent
+paddle.fluid.core.BlockDesc.var
+paddle.fluid.core.CPUPlace
+paddle.fluid.core.CUDAPlace(device_id)
+paddle.fluid.core.EnforceNotMet
+paddle.fluid.core.FileError
+paddle.fluid.core.InvalidArgumentError
+paddle.fluid.core.InvalidTypeError
+paddle.fluid.core.LoDTensor
+paddle.fluid.core.OpDesc
+paddle.fluid.core.OpDesc.attr
+paddle.fluid.core.OpDesc.attr_names
+paddle.fluid.core.OpDesc.has_attr
+paddle.fluid.core.OpDesc.id
+paddle.fluid.core.OpDesc.input
+paddle.fluid.core.OpDesc.input_arg_names
+paddle.fluid.core.OpDesc.input_names
+paddle.fluid.core.OpDesc.output
+paddle.fluid.core.OpDesc.output_arg_names
+paddle.fluid.core.OpDesc.output_names
+paddle.fluid.core.OpDesc.remove_attr
+paddle.fluid.core.OpDesc.set_input
+paddle.fluid.core.OpDesc.set_output
+paddle.fluid.core.OpDesc.type
+paddle.fluid.core.OpRole
+paddle.fluid.core.OpRole.Backward
+paddle.fluid.core.OpRole.Dist
+paddle.fluid.core.OpRole.Forward
+paddle.fluid.core.OpRole.LRSched
+paddle.fluid.core.OpRole.Loss
+paddle.fluid.core.OpRole.NotSpecified
+paddle.fluid.core.OpRole.Optimize
+paddle.fluid.core.OpRole.RPC
+paddle.fluid.core.OpRole.name
+paddle.fluid.core.OpRole.value
+paddle.fluid.core.PreconditionNotMetError
+paddle.fluid.core.ProgramDesc
+paddle.fluid.core.ProgramDesc.append_block
+paddle.fluid.core.ProgramDesc.block
+paddle.fluid.core.ProgramDesc.num_blocks
+paddle.fluid.core.ProgramDesc.pruned
+paddle.fluid.core.ProgramDesc.random_seed
+paddle.fluid.core.ProgramDesc.revision
+paddle.fluid.core.ProgramDesc.serialize_to_string
+paddle.fluid.core.ProgramDesc.set_test_mode
+paddle.fluid.core.ProgramDesc.to_text
+paddle.fluid.core.ProgramDesc.without_training_ops
+paddle.fluid.core.RANDOM_STATE
+paddle.fluid.core.Scope
+paddle.fluid.core.SelectedRows
+paddle.fluid.core.SelectedRows.get_tensor
+paddle.fluid.core.SelectedRows.height
+paddle.fluid.core.SelectedRows.rows
+paddle.fluid.core.SelectedRows.set_height
+paddle.fluid.core.SelectedRows.set_rows
+paddle.fluid.core.UnimplementedError
+paddle.fluid.core.VarDesc
+paddle.fluid.core.VarDesc.VarType
+paddle.fluid.core.VarDesc.VarType.BF16
+paddle.fluid.core.VarDesc.VarType.BOOL
+paddle.fluid.core.VarDesc.VarType.FEED_MINIBATCH
+paddle.fluid.core.VarDesc.VarType.FETCH_LIST
+paddle.fluid.core.VarDesc.VarType.FP16
+paddle.fluid.core.VarDesc.VarType.FP32
+paddle.fluid.core.VarDesc.VarType.FP64
+paddle.fluid.core.VarDesc.VarType.INT16
+paddle.fluid.core.VarDesc.VarType.INT32
+paddle.fluid.core.VarDesc.VarType.INT64
+paddle.fluid.core.VarDesc.VarType.INT8
+paddle.fluid.core.VarDesc.VarType.LOD_RANK_TABLE
+paddle.fluid.core.VarDesc.VarType.LOD_TENSOR
+paddle.fluid.core.VarDesc.VarType.LOD_TENSOR_ARRAY
+paddle.fluid.core.VarDesc.VarType.PLACE_LIST
+paddle.fluid.core.VarDesc.VarType.RAW
+paddle.fluid.core.VarDesc.VarType.READER
+paddle.fluid.core.VarDesc.VarType.SELECTED_ROWS
+paddle.fluid.core.VarDesc.VarType.STEP_SCOPES
+paddle.fluid.core.VarDesc.VarType.UINT8
+paddle.fluid.core.VarDesc.VarType.name
+paddle.fluid.core.VarDesc.VarType.value
+paddle.fluid.core.VarDesc.dtype
+paddle.fluid.core.VarDesc.is_parameter
+paddle.fluid.core.VarDesc.lod_level
+paddle.fluid.core.VarDesc.name
+paddle.fluid.core.VarDesc.need_check_feed
+paddle.fluid.core.VarDesc.persistable
+paddle.fluid.core.VarDesc.set_dtype
+paddle.fluid.core.VarDesc.set_is_parameter
+paddle.fluid.core.VarDesc.set_lod_level
+paddle.fluid.core.VarDesc.set_need_check_feed
+paddle.fluid.core.VarDesc.set_persistable
+paddle.fluid.core.VarDesc.set_shape
+paddle.fluid.core.VarDesc.set_stop_gradient
+paddle.fluid.core.VarDesc.set_type
+paddle.fluid.core.VarDesc.shape
+paddle.fluid.core.VarDesc.stop_gradient
+paddle.fluid.core.VarDesc.type
+paddle.fluid.core.Variable
+paddle.fluid.core.Variable.get_selected_rows
+paddle.fluid.core.Variable.get_tensor
+paddle.fluid.core.get_cuda_device_count()
+paddle.fluid.core.grad_var_suffix()
+paddle.fluid.core.is_compiled_with_cuda()
+paddle.fluid.core.op_proto_and_checker_maker
+paddle.fluid.core.operator_schemas
+paddle.fluid.core.thread_count
+paddle.fluid.core.vector_levels
+paddle.fluid.cpu_places(device_count=None)
+paddle.fluid.create_lod_tensor(data, recursive_seq_lens, place)
+paddle.fluid.create_random_int_lodtensor(recursive_seq_lens, base_shape, place, low, high)
+paddle.fluid.cuda_places(device_ids=None)
+paddle.fluid.data(name, shape, dtype='float32', lod_level=0)
+paddle.fluid.data_feeder
+paddle.fluid.data_feeder.DataFeeder(feed_list, place, program=None)
+paddle.fluid.data_feeder.convert_dtype(dtype)
+paddle.fluid.default_main_program()
+paddle.fluid.default_startup_program()
+paddle.fluid.device_guard(device=None)
+paddle.fluid.embedding(input, size, is_sparse=False, is_distributed=False, padding_idx=None, param_attr=None, dtype='float32')
+paddle.fluid.executor
+paddle.fluid.executor.Executor(place=None)
+paddle.fluid.executor.global_scope()
+paddle.fluid.executor.scope_guard(scope)
+paddle.fluid.framework
+paddle.fluid.framework.Block(program, idx)
+paddle.fluid.framework.Block.all_parameters(self)
+paddle.fluid.framework.Block.append_op(self, type, inputs=None, outputs=None, attrs=None, stop_gradient=False)
+paddle.fluid.framework.Block.create_parameter(self, *args, **kwargs)
+paddle.fluid.framework.Block.create_var(self, *args, **kwargs)
+paddle.fluid.framework.Block.has_var(self, name)
+paddle.fluid.framework.Block.idx
+paddle.fluid.framework.Block.iter_parameters(self)
+paddle.fluid.framework.Block.parent_idx
+paddle.fluid.framework.Block.to_string(self, throw_on_error, with_details=False)
+paddle.fluid.framework.Block.var(self, name)
+paddle.fluid.framework.DTypeLike
+paddle.fluid.framework.Operator(block, desc)
+paddle.fluid.framework.Operator.all_attrs(self)
+paddle.fluid.framework.Operator.attr(self, name)
+paddle.fluid.framework.Operator.attr_names
+paddle.fluid.framework.Operator.has_attr(self, name)
+paddle.fluid.framework.Operator.idx
+paddle.fluid.framework.Operator.input(self, name)
+paddle.fluid.framework.Operator.input_arg_names
+paddle.fluid.framework.Operator.input_names
+paddle.fluid.framework.Operator.output(self, name)
+paddle.fluid.framework.Operator.output_arg_names
+paddle.fluid.framework.Operator.output_names
+paddle.fluid.framework.Operator.to_string(self, throw_on_error)
+paddle.fluid.framework.Operator.type
+paddle.fluid.framework.Pair
+paddle.fluid.framework.Pairs
+paddle.fluid.framework.Parameter(block, shape, dtype, **kwargs)
+paddle.fluid.framework.Parameter.astype(self, dtype)
+paddle.fluid.framework.Parameter.belong_to_optimizer
+paddle.fluid.framework.Parameter.do_model_average
+paddle.fluid.framework.Parameter.dtype
+paddle.fluid.framework.Parameter.error_clip
+paddle.fluid.framework.Parameter.grad_name
+paddle.fluid.framework.Parameter.gradient_clip_attr
+paddle.fluid.framework.Parameter.is_data
+paddle.fluid.framework.Parameter.is_distributed
+paddle.fluid.framework.Parameter.lod_level
+paddle.fluid.framework.Parameter.op
+paddle.fluid.framework.Parameter.persistable
+paddle.fluid.framework.Parameter.regularizer
+paddle.fluid.framework.Parameter.shape
+paddle.fluid.framework.Parameter.stop_gradient
+paddle.fluid.framework.Parameter.to_string(self, throw_on_error, with_details=False)
+paddle.fluid.framework.Parameter.trainable
+paddle.fluid.framework.Parameter.type
+paddle.fluid.framework.Program()
+paddle.fluid.framework.Slots
+paddle.fluid.framework.VarType
+paddle.fluid.framework.Variable(block, type='<VarType>', name=None, shape=None, dtype=None, lod_level=None, capacity=None, persistable=None, error_clip=None, stop_gradient=False, is_data=False, need_check_feed=False, belong_to_optimizer=False, **kwargs)
+paddle.fluid.framework._get_var(name, program=None)
+paddle.fluid.framework.as_list(items)
+paddle.fluid.framework.convert_dtype(dtype)
+paddle.fluid.framework.convert_np_dtype_to_dtype_(np_dtype)
+paddle.fluid.framework.cpu_places(device_count=None)
+paddle.fluid.framework.cuda_places(device_ids=None)
+paddle.fluid.framework.default_main_program()
+paddle.fluid.framework.default_startup_program()
+paddle.fluid.framework.device_guard(device=None)
+paddle.fluid.framework.dtype_is_floating(dtype)
+paddle.fluid.framework.get_flags(flags)
+paddle.fluid.framework.grad_var_name(var_name)
+paddle.fluid.framework.in_dygraph_mode()
+paddle.fluid.framework.is_compiled_with_cuda()
+paddle.fluid.framework.name_of(var)
+paddle.fluid.framework.name_scope(prefix=None)
+paddle.fluid.framework.program_guard(main_program, startup_program=None)
+paddle.fluid.framework.require_version(min_version, max_version=None)
+paddle.fluid.framework.set_flags(flags)
+paddle.fluid.framework.switch_main_program(program)
+paddle.fluid.framework.switch_startup_program(program)
+paddle.fluid.get_flags(flags)
+paddle.fluid.global_scope()
+paddle.fluid.gradients(targets, inputs, target_gradients=None, no_grad_set=None)
+paddle.fluid.in_dygraph_mode()
+paddle.fluid.initializer
+paddle.fluid.initializer.Bilinear()
+paddle.fluid.initializer.BilinearInitializer()
+paddle.fluid.initializer.Constant(value=0.0, force_cpu=False)
+paddle.fluid.initializer.Constant.force_cpu
+paddle.fluid.initializer.Constant.value
+paddle.fluid.initializer.ConstantInitializer(value=0.0, force_cpu=False)
+paddle.fluid.initializer.Initializer()
+paddle.fluid.initializer.MSRA(uniform=True, fan_in=None, seed=0)
+paddle.fluid.initializer.MSRA.fan_in
+paddle.fluid.initializer.MSRA.seed
+paddle.fluid.initializer.MSRA.uniform
+paddle.fluid.initializer.MSRAInitializer(uniform=True, fan_in=None, seed=0)
+paddle.fluid.initializer.Normal(loc=0.0, scale=1.0, seed=0)
+paddle.fluid.initializer.Normal.loc
+paddle.fluid.initializer.Normal.scale
+paddle.fluid.initializer.Normal.seed
+paddle.fluid.initializer.NormalInitializer(loc=0.0, scale=1.0, seed=0)
+paddle.fluid.initializer.NumpyArrayInitializer(value)
+paddle.fluid.initializer.TruncatedNormal(loc=0.0, scale=1.0, seed=0)
+paddle.fluid.initializer.TruncatedNormal.loc
+paddle.fluid.initializer.TruncatedNormal.scale
+paddle.fluid.initializer.TruncatedNormal.seed
+paddle.fluid.initializer.TruncatedNormalInitializer(loc=0.0, scale=1.0, seed=0)
+paddle.fluid.initializer.Uniform(low=-1.0, high=1.0, seed=0, diag_num=0, diag_step=0, diag_val=1.0)
+paddle.fluid.initializer.Uniform.diag_num
+paddle.fluid.initializer.Uniform.diag_step
+paddle.fluid.initializer.Uniform.diag_val
+paddle.fluid.initializer.Uniform.high
+paddle.fluid.initializer.Uniform.low
+paddle.fluid.initializer.Uniform.seed
+paddle.fluid.initializer.UniformInitializer(low=-1.0, high=1.0, seed=0, diag_num=0, diag_step=0, diag_val=1.0)
+paddle.fluid.initializer.Xavier(uniform=True, fan_in=None, fan_out=None, seed=0)
+paddle.fluid.initializer.Xavier.fan_in
+paddle.fluid.initializer.Xavier.fan_out
+paddle.fluid.initializer.Xavier.seed
+paddle.fluid.initializer.Xavier.uniform
+paddle.fluid.initializer.XavierInitializer(uniform=True, fan_in=None, fan_out=None, seed=0)
+paddle.fluid.input
+paddle.fluid.input.embedding(input, size, is_sparse=False, is_distributed=False, padding_idx=None, param_attr=None, dtype='float32')
+paddle.fluid.input.one_hot(input, depth, allow_out_of_range=False)
+paddle.fluid.io
+paddle.fluid.io.ComposeNotAligned
+paddle.fluid.io.append_fetch_ops(inference_program, fetch_target_names, fetch_holder_name='fetch')
+paddle.fluid.io.batch(reader, batch_size, drop_last=False)
+paddle.fluid.io.buffered(reader, size)
+paddle.fluid.io.cache(reader)
+paddle.fluid.io.chain(*readers)
+paddle.fluid.io.compose(*readers, **kwargs)
+paddle.fluid.io.firstn(reader, n)
+paddle.fluid.io.get_inference_program(target_vars, main_program=None)
+paddle.fluid.io.get_parameter_value(para, executor)
+paddle.fluid.io.get_parameter_value_by_name(name, executor, program=None)
+paddle.fluid.io.get_program_parameter(program)
+paddle.fluid.io.get_program_persistable_vars(program)
+paddle.fluid.io.is_belong_to_optimizer(var)
+paddle.fluid.io.is_parameter(var)
+paddle.fluid.io.is_persistable(var)
+paddle.fluid.io.load(program, model_path, executor=None, var_list=None)
+paddle.fluid.io.load_inference_model(dirname, executor, model_filename=None, params_filename=None, pserver_endpoints=None)
+paddle.fluid.io.load_params(executor, dirname, main_program=None, filename=None)
+paddle.fluid.io.load_persistables(executor, dirname, main_program=None, filename=None)
+paddle.fluid.io.load_program_state(model_path, var_list=None)
+paddle.fluid.io.load_vars(executor, dirname, main_program=None, vars=None, predicate=None, filename=None)
+paddle.fluid.io.map_readers(func, *readers)
+paddle.fluid.io.multiprocess_reader(readers, use_pipe=True, queue_size=1000)
+paddle.fluid.io.prepend_feed_ops(inference_program, feed_target_names, feed_holder_name='feed')
+paddle.fluid.io.save(program, model_path)
+paddle.fluid.io.save_inference_model(dirname, feeded_var_names, target_vars, executor, main_program=None, model_filename=None, params_filename=None, export_for_deployment=True, program_only=False)
+paddle.fluid.io.save_params(executor, dirname, main_program=None, filename=None)
+paddle.fluid.io.save_persistables(executor, dirname, main_program=None, filename=None)
+paddle.fluid.io.save_vars(executor, dirname, main_program=None, vars=None, predicate=None, filename=None)
+paddle.fluid.io.set_program_state(program, state_dict)
+paddle.fluid.io.shuffle(reader, buf_size)
+paddle.fluid.io.xmap_readers(mapper, reader, process_num, buffer_size, order=False)
+paddle.fluid.is_compiled_with_cuda()
+paddle.fluid.layer_helper
+paddle.fluid.layer_helper.LayerHelper(layer_type, **kwargs)
+paddle.fluid.layer_helper.LayerHelper.append_activation(self, input_var)
+paddle.fluid.layer_helper.LayerHelper.append_bias_op(self, input_var, dim_start=1, dim_end=None)
+paddle.fluid.layer_helper.LayerHelper.append_op(self, *args, **kwargs)
+paddle.fluid.layer_helper.LayerHelper.apply(self, op_type, inputs, attrs=None, output='Out')
+paddle.fluid.layer_helper.LayerHelper.bias_attr
+paddle.fluid.layer_helper.LayerHelper.create_global_variable(self, persistable=False, *args, **kwargs)
+paddle.fluid.layer_helper.LayerHelper.create_or_get_global_variable(self, name, *args, **kwargs)
+paddle.fluid.layer_helper.LayerHelper.create_parameter(self, attr, shape, dtype, is_bias=False, default_initializer=None, stop_gradient=False, type='<VarType>')
+paddle.fluid.layer_helper.LayerHelper.create_variable(self, *args, **kwargs)
+paddle.fluid.layer_helper.LayerHelper.create_variable_for_type_inference(self, dtype=None, stop_gradient=False)
+paddle.fluid.layer_helper.LayerHelper.get_parameter(self, name)
+paddle.fluid.layer_helper.LayerHelper.input(self, input_param_name='input')
+paddle.fluid.layer_helper.LayerHelper.input_dtype(self, input_param_name='input')
+paddle.fluid.layer_helper.LayerHelper.iter_inputs_and_params(self, input_param_name='input')
+paddle.fluid.layer_helper.LayerHelper.main_program
+paddle.fluid.layer_helper.LayerHelper.multiple_input(self, input_param_name='input')
+paddle.fluid.layer_helper.LayerHelper.multiple_param_attr(self, length)
+paddle.fluid.layer_helper.LayerHelper.param_attr
+paddle.fluid.layer_helper.LayerHelper.set_variable_initializer(self, var, initializer)
+paddle.fluid.layer_helper.LayerHelper.startup_program
+paddle.fluid.layer_helper.apply_op(op_type, inputs, attrs=None, *, outputs='Out', name=None, layer=None, out=None, stop_gradient=False)
+paddle.fluid.layers
+paddle.fluid.layers.abs(x, name=None)
+paddle.fluid.layers.accuracy(input, label, k=1, correct=None, total=None)
+paddle.fluid.layers.acos(x, name=None)
+paddle.fluid.layers.adaptive_pool2d(input, pool_size, pool_type='max', require_index=False, name=None)
+paddle.fluid.layers.arange(start, end, step=1, dtype=None, name=None)
+paddle.fluid.layers.argmax(x, axis=0)
+paddle.fluid.layers.argmin(x, axis=0)
+paddle.fluid.layers.argsort(input, axis=-1, descending=False, name=None)
+paddle.fluid.layers.asin(x, name=None)
+paddle.fluid.layers.assign(input, output=None)
+paddle.fluid.layers.atan(x, name=None)
+paddle.fluid.layers.autoincreased_step_counter(counter_name=None, begin=1, step=1)
+paddle.fluid.layers.batch_norm(input, act=None, is_test=False, momentum=0.9, epsilon=1e-05, param_attr=None, bias_attr=None, data_layout='NCHW', in_place=False, name=None, moving_mean_name=None, moving_variance_name=None, do_model_average_for_mean_and_var=True, use_global_stats=False)
+paddle.fluid.layers.brelu(x, t_min=0.0, t_max=24.0, name=None)
+paddle.fluid.layers.cast(x, dtype)
+paddle.fluid.layers.ceil(x, name=None)
+paddle.fluid.layers.clamp(input, min=None, max=None, output=None, name=None)
+paddle.fluid.layers.clip(x, min, max, name=None)
+paddle.fluid.layers.clip_by_norm(x, max_norm, name=None)
+paddle.fluid.layers.concat(input, axis=0, name=None)
+paddle.fluid.layers.conv2d(input, num_filters, filter_size, stride=1, padding=0, dilation=1, groups=None, param_attr=None, bias_attr=None, use_cudnn=True, act=None, name=None, data_format='NCHW')
+paddle.fluid.layers.conv2d_transpose(input, num_filters, output_size=None, filter_size=None, padding=0, stride=1, dilation=1, groups=None, param_attr=None, bias_attr=None, use_cudnn=True, act=None, name=None, data_format='NCHW')
+paddle.fluid.layers.cos(x, name=None)
+paddle.fluid.layers.cosine_decay(learning_rate, step_each_epoch, epochs)
+paddle.fluid.layers.create_global_var(shape, value, dtype, persistable=False, force_cpu=False, name=None)
+paddle.fluid.layers.create_parameter(shape, dtype, name=None, attr=None, is_bias=False, default_initializer=None)
+paddle.fluid.layers.create_tensor(dtype, name=None, persistable=False)
+paddle.fluid.layers.cross_entropy(input, label, soft_label=False, ignore_index=-100)
+paddle.fluid.layers.cumsum(x, axis=None, exclusive=None, reverse=None)
+paddle.fluid.layers.data(name, shape, append_batch_size=True, dtype='float32', lod_level=0, type='<VarType>', stop_gradient=True)
+paddle.fluid.layers.diag(diagonal)
+paddle.fluid.layers.dice_loss(input, label, epsilon=1e-05, name=None)
+paddle.fluid.layers.dropout(x, dropout_prob, is_test=False, seed=None, name=None, dropout_implementation='downgrade_in_infer')
+paddle.fluid.layers.elementwise_add(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_div(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_equal(x, y, name=None)
+paddle.fluid.layers.elementwise_floordiv(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_max(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_min(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_mod(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_mul(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_pow(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elementwise_sub(x, y, axis=-1, act=None, name=None)
+paddle.fluid.layers.elu(x, alpha=1.0, name=None)
+paddle.fluid.layers.embedding(input, size, is_sparse=False, is_distributed=False, padding_idx=None, param_attr=None, dtype='float32')
+paddle.fluid.layers.equal(x, y, cond=None)
+paddle.fluid.layers.erf(x)
+paddle.fluid.layers.exp(x, name=None)
+paddle.fluid.layers.expand(x, expand_times, name=None)
+paddle.fluid.layers.expand_as(x, target_tensor, name=None)
+paddle.fluid.layers.exponential_decay(learning_rate, decay_steps, decay_rate, staircase=False)
+paddle.fluid.layers.eye(num_rows, num_columns=None, batch_shape=None, dtype='float32')
+paddle.fluid.layers.fc(input, size, num_flatten_dims=1, param_attr=None, bias_attr=None, act=None, name=None)
+paddle.fluid.layers.fill_constant(shape, dtype, value, force_cpu=False, out=None)
+paddle.fluid.layers.fill_constant_batch_size_like(input, shape, dtype, value, input_dim_idx=0, output_dim_idx=0, force_cpu=False)
+paddle.fluid.layers.flatten(x, axis=1, name=None)
+paddle.fluid.layers.floor(x, name=None)
+paddle.fluid.layers.full(shape, fill_value, out=None, dtype=None, device=None, stop_gradient=True, name=None)
+paddle.fluid.layers.full_like(input, fill_value, out=None, dtype=None, device=None, stop_gradient=True, name=None)
+paddle.fluid.layers.gather(input, index, overwrite=True)
+paddle.fluid.layers.gather_nd(input, index, name=None)
+paddle.fluid.layers.gaussian_random(shape, mean=0.0, std=1.0, seed=0, dtype='float32')
+paddle.fluid.layers.gaussian_random_batch_size_like(input, shape, input_dim_idx=0, output_dim_idx=0, mean=0.0, std=1.0, seed=0, dtype='float32')
+paddle.fluid.layers.gelu(x, approximate=False)
+paddle.fluid.layers.get_tensor_from_selected_rows(x, name=None)
+paddle.fluid.layers.greater_equal(x, y, cond=None)
+paddle.fluid.layers.greater_than(x, y, cond=None)
+paddle.fluid.layers.hard_shrink(x, threshold=None)
+paddle.fluid.layers.hard_sigmoid(x, slope=0.2, offset=0.5, name=None)
+paddle.fluid.layers.hard_swish(x, threshold=6.0, scale=6.0, offset=3.0, name=None)
+paddle.fluid.layers.has_inf(x)
+paddle.fluid.layers.has_nan(x)
+paddle.fluid.layers.huber_loss(input, label, delta)
+paddle.fluid.layers.increment(x, value=1.0, in_place=True)
+paddle.fluid.layers.inverse_time_decay(learning_rate, decay_steps, decay_rate, staircase=False)
+paddle.fluid.layers.isfinite(x)
+paddle.fluid.layers.kldiv_loss(x, target, reduction='mean', name=None)
+paddle.fluid.layers.l2_normalize(x, axis, epsilon=1e-12, name=None)
+paddle.fluid.layers.label_smooth(label, prior_dist=None, epsilon=0.1, dtype='float32', name=None)
+paddle.fluid.layers.layer_norm(input, scale=True, shift=True, begin_norm_axis=1, epsilon=1e-05, param_attr=None, bias_attr=None, act=None, name=None)
+paddle.fluid.layers.leaky_relu(x, alpha=0.02, name=None)
+paddle.fluid.layers.less_equal(x, y, cond=None)
+paddle.fluid.layers.less_than(x, y, force_cpu=None, cond=None)
+paddle.fluid.layers.linear_lr_warmup(learning_rate, warmup_steps, start_lr, end_lr)
+paddle.fluid.layers.linspace(start, stop, num, dtype)
+paddle.fluid.layers.log(x, name=None)
+paddle.fluid.layers.log1p(x, out=None, name=None)
+paddle.fluid.layers.log_loss(input, label, epsilon=0.0001, name=None)
+paddle.fluid.layers.log_softmax(input, axis=None, dtype=None, name=None)
+paddle.fluid.layers.logical_and(x, y, out=None, name=None)
+paddle.fluid.layers.logical_not(x, out=None, name=None)
+paddle.fluid.layers.logical_or(x, y, out=None, name=None)
+paddle.fluid.layers.logical_xor(x, y, out=None, name=None)
+paddle.fluid.layers.logsigmoid(x, name=None)
+paddle.fluid.layers.margin_rank_loss(label, left, right, margin=0.1, name=None)
+paddle.fluid.layers.matmul(x, y, transpose_x=False, transpose_y=False, alpha=1.0, name=None)
+paddle.fluid.layers.maxout(x, groups, name=None, axis=1)
+paddle.fluid.layers.mean(x, name=None)
+paddle.fluid.layers.merge_selected_rows(x, name=None)
+paddle.fluid.layers.mish(x, threshold=20, name=None)
+paddle.fluid.layers.mse_loss(input, label)
+paddle.fluid.layers.mul(x, y, x_num_col_dims=1, y_num_col_dims=1, name=None)
+paddle.fluid.layers.natural_exp_decay(learning_rate, decay_steps, decay_rate, staircase=False)
+paddle.fluid.layers.noam_decay(d_model, warmup_steps, learning_rate=1.0)
+paddle.fluid.layers.not_equal(x, y, cond=None)
+paddle.fluid.layers.one_hot(input, depth, allow_out_of_range=False)
+paddle.fluid.layers.ones(shape, dtype, force_cpu=False)
+paddle.fluid.layers.ones_like(x, out=None)
+paddle.fluid.layers.pad(x, paddings, pad_value=0.0, name=None)
+paddle.fluid.layers.piecewise_decay(boundaries, values)
+paddle.fluid.layers.polynomial_decay(learning_rate, decay_steps, end_learning_rate=0.0001, power=1.0, cycle=False)
+paddle.fluid.layers.pool2d(input, pool_size=-1, pool_type='max', pool_stride=1, pool_padding=0, global_pooling=False, use_cudnn=True, ceil_mode=False, name=None, exclusive=True, data_format='NCHW')
+paddle.fluid.layers.pow(x, factor=1.0, name=None)
+paddle.fluid.layers.prelu(x, mode, param_attr=None, name=None)
+paddle.fluid.layers.randn(shape, out=None, dtype=None, device=None, stop_gradient=True, name=None)
+paddle.fluid.layers.range(start, end, step, dtype)
+paddle.fluid.layers.rank(input)
+paddle.fluid.layers.reciprocal(x, name=None)
+paddle.fluid.layers.reduce_all(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.reduce_any(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.reduce_max(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.reduce_mean(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.reduce_min(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.reduce_prod(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.reduce_sum(input, dim=None, keep_dim=False, name=None)
+paddle.fluid.layers.relu(x, name=None)
+paddle.fluid.layers.relu6(x, threshold=6.0, name=None)
+paddle.fluid.layers.reshape(x, shape, actual_shape=None, act=None, inplace=False, name=None)
+paddle.fluid.layers.reverse(x, axis)
+paddle.fluid.layers.round(x, name=None)
+paddle.fluid.layers.rsqrt(x, name=None)
+paddle.fluid.layers.scale(x, scale=1.0, bias=0.0, bias_after_scale=True, act=None, name=None)
+paddle.fluid.layers.scatter(input, index, updates, name=None, overwrite=True)
+paddle.fluid.layers.scatter_nd(index, updates, shape, name=None)
+paddle.fluid.layers.scatter_nd_add(ref, index, updates, name=None)
+paddle.fluid.layers.selu(x, scale=None, alpha=None, name=None)
+paddle.fluid.layers.shape(input)
+paddle.fluid.layers.sigmoid(x, name=None)
+paddle.fluid.layers.sigmoid_cross_entropy_with_logits(x, label, ignore_index=-100, name=None, normalize=False)
+paddle.fluid.layers.sign(x)
+paddle.fluid.layers.sin(x, name=None)
+paddle.fluid.layers.size(input)
+paddle.fluid.layers.slice(input, axes, starts, ends)
+paddle.fluid.layers.smooth_l1(x, y, inside_weight=None, outside_weight=None, sigma=None)
+paddle.fluid.layers.soft_relu(x, threshold=40.0, name=None)
+paddle.fluid.layers.softmax(input, use_cudnn=False, name=None, axis=-1)
+paddle.fluid.layers.softmax_with_cross_entropy(logits, label, soft_label=False, ignore_index=-100, numeric_stable_mode=True, return_softmax=False, axis=-1)
+paddle.fluid.layers.softplus(x, name=None)
+paddle.fluid.layers.softshrink(x, alpha=None)
+paddle.fluid.layers.softsign(x, name=None)
+paddle.fluid.layers.split(input, num_or_sections, dim=-1, name=None)
+paddle.fluid.layers.sqrt(x, name=None)
+paddle.fluid.layers.square(x, name=None)
+paddle.fluid.layers.square_error_cost(input, label)
+paddle.fluid.layers.squeeze(input, axes, name=None)
+paddle.fluid.layers.stack(x, axis=0)
+paddle.fluid.layers.stanh(x, scale_a=0.67, scale_b=1.7159, name=None)
+paddle.fluid.layers.strided_slice(input, axes, starts, ends, strides)
+paddle.fluid.layers.sum(x)
+paddle.fluid.layers.sums(input, out=None)
+paddle.fluid.layers.swish(x, beta=1.0, name=None)
+paddle.fluid.layers.tanh(x, name=None)
+paddle.fluid.layers.tanh_shrink(x, name=None)
+paddle.fluid.layers.thresholded_relu(x, threshold=None)
+paddle.fluid.layers.topk(input, k, name=None)
+paddle.fluid.layers.transpose(x, perm, name=None)
+paddle.fluid.layers.uniform_random(shape, dtype='float32', min=-1.0, max=1.0, seed=0)
+paddle.fluid.layers.uniform_random_batch_size_like(input, shape, dtype='float32', input_dim_idx=0, output_dim_idx=0, min=-1.0, max=1.0, seed=0)
+paddle.fluid.layers.unsqueeze(input, axes, name=None)
+paddle.fluid.layers.unstack(x, axis=0, num=None)
+paddle.fluid.layers.zeros(shape, dtype, force_cpu=False)
+paddle.fluid.layers.zeros_like(x, out=None)
+paddle.fluid.load(program, model_path, executor=None, var_list=None)
+paddle.fluid.load_program_state(model_path, var_list=None)
+paddle.fluid.lod_tensor
+paddle.fluid.lod_tensor.create_lod_tensor(data, recursive_seq_lens, place)
+paddle.fluid.lod_tensor.create_random_int_lodtensor(recursive_seq_lens, base_shape, place, low, high)
+paddle.fluid.memory_optimize(input_program, skip_opt_set=None, print_log=False, level=0, skip_grads=True)
+paddle.fluid.name_scope(prefix=None)
+paddle.fluid.nets
+paddle.fluid.nets.glu(input, dim=-1)
+paddle.fluid.nets.img_conv_group(input, conv_num_filter, pool_size, conv_padding=1, conv_filter_size=3, conv_act=None, param_attr=None, conv_with_batchnorm=False, conv_batchnorm_drop_rate=0.0, pool_stride=1, pool_type='max', use_cudnn=True)
+paddle.fluid.nets.scaled_dot_product_attention(queries, keys, values, num_heads=1, dropout_rate=0.0)
+paddle.fluid.nets.simple_img_conv_pool(input, num_filters, filter_size, pool_size, pool_stride, pool_padding=0, pool_type='max', global_pooling=False, conv_stride=1, conv_padding=0, conv_dilation=1, conv_groups=1, param_attr=None, bias_attr=None, act=None, use_cudnn=True)
+paddle.fluid.one_hot(input, depth, allow_out_of_range=False)
+paddle.fluid.optimizer
+paddle.fluid.optimizer.Adagrad(learning_rate, epsilon=1e-06, parameter_list=None, regularization=None, grad_clip=None, name=None, initial_accumulator_value=0.0)
+paddle.fluid.optimizer.Adagrad.apply_gradients(self, params_grads)
+paddle.fluid.optimizer.Adagrad.apply_optimize(self, loss, startup_program, params_grads)
+paddle.fluid.optimizer.Adagrad.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.optimizer.Adagrad.get_opti_var_name_list(self)
+paddle.fluid.optimizer.Adagrad.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.optimizer.AdagradOptimizer(learning_rate, epsilon=1e-06, parameter_list=None, regularization=None, grad_clip=None, name=None, initial_accumulator_value=0.0)
+paddle.fluid.optimizer.Adam(learning_rate=0.001, beta1=0.9, beta2=0.999, epsilon=1e-08, parameter_list=None, regularization=None, grad_clip=None, name=None, lazy_mode=False)
+paddle.fluid.optimizer.Adam.apply_gradients(self, params_grads)
+paddle.fluid.optimizer.Adam.apply_optimize(self, loss, startup_program, params_grads)
+paddle.fluid.optimizer.Adam.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.optimizer.Adam.get_opti_var_name_list(self)
+paddle.fluid.optimizer.Adam.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.optimizer.AdamOptimizer(learning_rate=0.001, beta1=0.9, beta2=0.999, epsilon=1e-08, parameter_list=None, regularization=None, grad_clip=None, name=None, lazy_mode=False)
+paddle.fluid.optimizer.Momentum(learning_rate, momentum, parameter_list=None, use_nesterov=False, regularization=None, grad_clip=None, name=None)
+paddle.fluid.optimizer.Momentum.apply_gradients(self, params_grads)
+paddle.fluid.optimizer.Momentum.apply_optimize(self, loss, startup_program, params_grads)
+paddle.fluid.optimizer.Momentum.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.optimizer.Momentum.get_opti_var_name_list(self)
+paddle.fluid.optimizer.Momentum.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.optimizer.MomentumOptimizer(learning_rate, momentum, parameter_list=None, use_nesterov=False, regularization=None, grad_clip=None, name=None)
+paddle.fluid.optimizer.Optimizer(learning_rate, parameter_list=None, regularization=None, grad_clip=None, name=None)
+paddle.fluid.optimizer.Optimizer.apply_gradients(self, params_grads)
+paddle.fluid.optimizer.Optimizer.apply_optimize(self, loss, startup_program, params_grads)
+paddle.fluid.optimizer.Optimizer.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.optimizer.Optimizer.get_opti_var_name_list(self)
+paddle.fluid.optimizer.Optimizer.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.optimizer.RMSProp(learning_rate, rho=0.95, epsilon=1e-06, momentum=0.0, centered=False, parameter_list=None, regularization=None, grad_clip=None, name=None)
+paddle.fluid.optimizer.RMSProp.apply_gradients(self, params_grads)
+paddle.fluid.optimizer.RMSProp.apply_optimize(self, loss, startup_program, params_grads)
+paddle.fluid.optimizer.RMSProp.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.optimizer.RMSProp.get_opti_var_name_list(self)
+paddle.fluid.optimizer.RMSProp.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.optimizer.RMSPropOptimizer(learning_rate, rho=0.95, epsilon=1e-06, momentum=0.0, centered=False, parameter_list=None, regularization=None, grad_clip=None, name=None)
+paddle.fluid.optimizer.SGD(learning_rate, parameter_list=None, regularization=None, grad_clip=None, name=None)
+paddle.fluid.optimizer.SGD.apply_gradients(self, params_grads)
+paddle.fluid.optimizer.SGD.apply_optimize(self, loss, startup_program, params_grads)
+paddle.fluid.optimizer.SGD.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.optimizer.SGD.get_opti_var_name_list(self)
+paddle.fluid.optimizer.SGD.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.optimizer.SGDOptimizer(learning_rate, parameter_list=None, regularization=None, grad_clip=None, name=None)
+paddle.fluid.param_attr
+paddle.fluid.param_attr.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
+paddle.fluid.param_attr.ParamAttrLike
+paddle.fluid.program_guard(main_program, startup_program=None)
+paddle.fluid.regularizer
+paddle.fluid.regularizer.L1Decay(regularization_coeff=0.0)
+paddle.fluid.regularizer.L1DecayRegularizer(regularization_coeff=0.0)
+paddle.fluid.regularizer.L2Decay(regularization_coeff=0.0)
+paddle.fluid.regularizer.L2DecayRegularizer(regularization_coeff=0.0)
+paddle.fluid.regularizer.WeightDecayRegularizer(regularization_coeff=0.0)
+paddle.fluid.regularizer.append_regularization_ops(parameters_and_grads, regularization=None)
+paddle.fluid.release_memory(input_program, skip_opt_set=None)
+paddle.fluid.require_version(min_version, max_version=None)
+paddle.fluid.save(program, model_path)
+paddle.fluid.scope_guard(scope)
+paddle.fluid.set_flags(flags)
+paddle.fluid.set_program_state(program, state_dict)
+paddle.fluid.unique_name
+paddle.fluid.unique_name.UniqueNameGenerator(prefix=None)
+paddle.fluid.unique_name.generate(key)
+paddle.fluid.unique_name.guard(new_generator=None)
+paddle.fluid.unique_name.switch(new_generator=None, new_para_name_checker=None)
+paddle.reader
+paddle.reader.ComposeNotAligned
+paddle.reader.buffered(reader, size)
+paddle.reader.cache(reader)
+paddle.reader.chain(*readers)
+paddle.reader.compose(*readers, **kwargs)
+paddle.reader.firstn(reader, n)
+paddle.reader.map_readers(func, *readers)
+paddle.reader.multiprocess_reader(readers, use_pipe=True, queue_size=1000)
+paddle.reader.shuffle(reader, buf_size)
+paddle.reader.xmap_readers(mapper, reader, process_num, buffer_size, order=False)
+paddle.utils
+paddle.utils.Ploter(*args)
+paddle.utils.Ploter.append(self, title, step, value)
+paddle.utils.Ploter.plot(self, path=None)
+paddle.utils.Ploter.reset(self)
+paddle.version
+paddle.version.commit
+paddle.version.full_version
+paddle.version.major
+paddle.version.minor
+paddle.version.patch
+paddle.version.rc
+flag FLAGS_allocator_strategy
+flag FLAGS_benchmark
+flag FLAGS_check_nan_inf
+flag FLAGS_conv_workspace_size_limit
+flag FLAGS_cpu_deterministic
+flag FLAGS_cpu_vector_level
+flag FLAGS_cudnn_batchnorm_spatial_persistent
+flag FLAGS_cudnn_deterministic
+flag FLAGS_cudnn_exhaustive_search
+flag FLAGS_eager_delete_tensor_gb
+flag FLAGS_fast_eager_deletion_mode
+flag FLAGS_fraction_of_cpu_memory_to_use
+flag FLAGS_fraction_of_gpu_memory_to_use
+flag FLAGS_graph_passes
+flag FLAGS_inner_op_parallelism
+flag FLAGS_memory_fraction_of_eager_deletion
+flag FLAGS_paddle_num_threads
+flag FLAGS_print_graph
+flag FLAGS_sync_nccl_allreduce
+flag FLAGS_use_mkldnn
+environment CPU_NUM
+environment DISABLE_PLOT
+environment OMP_NUM_THREADS
+environment PADDLE_DATA_HOME
