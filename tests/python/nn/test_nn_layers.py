@@ -61,6 +61,13 @@ def test_loss_is_exact_for_logits_far_apart(kind, run):
     np.testing.assert_allclose(gradient, [1.5, -1.5], atol=1e-6)
 
 
+def test_log_softmax_is_exact_along_any_axis(run, set_flags):
+    set_flags(FLAGS_graph_passes=False)
+    out = layers.log_softmax(fluid.data("x", [None, 2, 2]), axis=1, dtype="float64")
+    [logs] = run([out], x=np.float32([[[1000, 3], [0, 3]]]))
+    np.testing.assert_allclose(logs, [[[0, -np.log(2)], [-1000, -np.log(2)]]], 1e-14)
+
+
 def test_cross_entropy_of_scores_hints_at_softmax(run):
     scores = layers.fc(fluid.data("x", [None, 2]), 2, param_attr=fluid.initializer.Constant(-1))
     loss = layers.cross_entropy(scores, label())

@@ -21,6 +21,11 @@ def move(weight, ranks=(2, 3, 4)):
     return register
 
 
+def slow_if_wide(features):
+    """A weight that will not diverge, however many inputs it sums."""
+    return fluid.ParamAttr(learning_rate=min(1, 4 / math.prod(features)))
+
+
 class RandomProgram:
     """Every value has the batch as its first axis, and a moderate scale."""
 
@@ -79,7 +84,7 @@ class RandomProgram:
         )
 
     def classification(self, x):
-        logits = layers.fc(x, 3)
+        logits = layers.fc(x, 3, param_attr=slow_if_wide(x.shape[1:]))
         self.values.append(logits)
         if self.rng.random() < 0.3:
             return layers.mean(layers.softmax_with_cross_entropy(logits, self.label))
@@ -104,7 +109,7 @@ class RandomProgram:
     def runs(self):
         """(program, feed, fetch names) for some training steps, with an evaluation among them."""
         numbers = np.random.default_rng(self.rng.getrandbits(32))
-        forward = [x.name for x in self.values]
+        forward = [x.name for x in self.values if x.name not in ("x", "y")]
         gradients = sorted(name for name in self.main.global_block().vars if name.endswith("@GRAD"))
         runs = []
         for step, size in enumerate(self.batch_sizes):
@@ -118,6 +123,7 @@ class RandomProgram:
                 fetch = self.rng.sample(forward + gradients, self.rng.choice([0, 0, 1, 2, 6]))
             runs.append((self.main, feed, [self.loss.name, *fetch]))
             if step == 1:
+                feed = {name: feed[name] for name in feed if self.test.global_block().has_var(name)}
                 runs.append((self.test, feed, [self.loss.name, self.rng.choice(forward)]))
         return runs
 
@@ -200,7 +206,7 @@ def slice_and_join(p, x):
 def dense(p, x):
     split = p.rng.randrange(1, len(x.shape))
     width = p.width() if math.prod(x.shape[1:split]) <= 1024 else 2
-    return layers.fc(x, width, split, bias_attr=p.bias(), act=p.activation())
+    return layers.fc(x, width, split, slow_if_wide(x.shape[split:]), p.bias(), p.activation())
 
 
 @move(1, ranks=(3, 4))

@@ -1,5 +1,7 @@
 """Losses. Most give a value for each sample or element, which is still to be averaged."""
 
+from typing import Literal, overload
+
 from paddle.fluid.framework import DTypeLike, Variable
 from paddle.fluid.layer_helper import LayerHelper, apply_op
 from paddle.fluid.layers.indexing import one_hot
@@ -35,6 +37,27 @@ def cross_entropy(
     return apply_op("cross_entropy2", inputs, attrs, outputs=("Y", "XShape", "MatchX"))[0]
 
 
+@overload
+def softmax_with_cross_entropy(
+    logits: Variable,
+    label: Variable,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    numeric_stable_mode: bool = True,
+    return_softmax: Literal[False] = False,
+    axis: int = -1,
+) -> Variable: ...
+@overload
+def softmax_with_cross_entropy(
+    logits: Variable,
+    label: Variable,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    numeric_stable_mode: bool = True,
+    *,
+    return_softmax: Literal[True],
+    axis: int = -1,
+) -> tuple[Variable, Variable]: ...
 def softmax_with_cross_entropy(
     logits: Variable,
     label: Variable,

@@ -1,5 +1,7 @@
 """Pooling of images."""
 
+from typing import Literal, overload
+
 from paddle.fluid.framework import Variable
 from paddle.fluid.layer_helper import apply_op
 from paddle.fluid.layers.window_arguments import Padding, Pair, as_pair, padding_attrs
@@ -40,6 +42,23 @@ def pool2d(
     return apply_op("pool2d", {"X": input}, attrs, name=name)
 
 
+@overload
+def adaptive_pool2d(
+    input: Variable,
+    pool_size: Pair,
+    pool_type: str = "max",
+    require_index: Literal[False] = False,
+    name: str | None = None,
+) -> Variable: ...
+@overload
+def adaptive_pool2d(
+    input: Variable,
+    pool_size: Pair,
+    pool_type: str = "max",
+    *,
+    require_index: Literal[True],
+    name: str | None = None,
+) -> tuple[Variable, Variable]: ...
 def adaptive_pool2d(
     input: Variable,
     pool_size: Pair,

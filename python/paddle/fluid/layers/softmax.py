@@ -23,5 +23,10 @@ def log_softmax(
     helper = LayerHelper("log_softmax", name=name)
     if dtype is not None and (wanted := convert_np_dtype_to_dtype_(dtype)) != input.dtype:
         input = helper.apply("cast", {"X": input}, {"in_dtype": input.dtype, "out_dtype": wanted})
-    # Fluid 1.8 has no log_softmax operator, and must be able to load the program.
-    return helper.apply("log", {"X": helper.apply("softmax", {"X": input}, {"axis": axis})})
+    # Spelled out, since Fluid 1.8 has no log_softmax operator and must be able to load the program.
+    along = {"dim": [-1 if axis is None else axis], "keep_dim": True}
+    peak = helper.apply("reduce_max", {"X": input}, along)
+    peak.stop_gradient = True
+    shifted = helper.apply("elementwise_sub", {"X": input, "Y": peak})
+    total = helper.apply("reduce_sum", {"X": helper.apply("exp", {"X": shifted})}, along)
+    return helper.apply("elementwise_sub", {"X": shifted, "Y": helper.apply("log", {"X": total})})
