@@ -226,6 +226,16 @@ def test_loads_during_saves_see_whole_checkpoints(checkpoint):
     assert loaded_generation(load, folder) in (24, 114)
 
 
+def test_a_signal_handler_that_saves_during_a_save_does_not_hang(checkpoint, monkeypatch):
+    save, _, folder = checkpoint
+    before = contents(folder)
+    set_generation(2)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: save(folder))
+    with pytest.raises(RuntimeError, match="in the middle of a save"):
+        save(folder)
+    assert contents(folder) == before
+
+
 @pytest.mark.parametrize("name", ["../out", "a/../../out", "ABSOLUTE", "a//b", ".", "a\0b"])
 def test_names_that_leave_the_folder_are_refused(name, tmp_path):
     variable(name.replace("ABSOLUTE", str(tmp_path / "out")), np.float32([1]))

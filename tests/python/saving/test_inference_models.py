@@ -147,3 +147,12 @@ def test_a_program_cut_short_is_refused(exe, tmp_path):
     (tmp_path / "__model__").write_bytes(data[:100])
     with pytest.raises(ValueError, match="__model__, which has 100 bytes"):
         fluid.io.load_inference_model(tmp_path, exe)
+
+
+def test_evaluating_the_learning_rate_does_not_advance_it(exe):
+    rate = layers.exponential_decay(0.1, 1, 0.5)
+    network(optimizer=fluid.optimizer.SGD(rate))
+    exe.run(feed={"x": X})
+    before = scope_state()
+    exe.run(fluid.io.get_inference_program(rate), fetch_list=[rate])
+    assert scope_state() == before

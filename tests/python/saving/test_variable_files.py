@@ -149,6 +149,14 @@ def test_damaged_random_state_fails_the_load(exe, tmp_path):
     assert "random state is not int64[2]" in failed_load(tmp_path)
 
 
+def test_a_scope_variable_of_another_kind_fails_the_whole_load(exe, tmp_path):
+    network()
+    fluid.io.save_params(exe, tmp_path)
+    with fluid.scope_guard(fluid.Scope()):
+        fluid.global_scope().var("fc_1.w_0").get_selected_rows()
+        failed_load(tmp_path, load=fluid.io.load_params)
+
+
 def test_wrong_paths(tmp_path):
     network()
     (tmp_path / "file").write_text("")

@@ -9,6 +9,7 @@ still there, and the next save finishes moving. A lock on the folder keeps saves
 import fcntl
 import os
 import shutil
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ Writer: TypeAlias = Callable[[IO[bytes]], object]
 
 _STAGING = ".refluid-staging"
 _COMMITTED = ".refluid-committed"
+
+# Threads and their folders. One that locked its folder again would wait for itself.
+_lock_holders: set[tuple[int, Path]] = set()
 
 
 def write_files(folder: Path, files: Mapping[str, Writer]) -> None:
@@ -155,9 +159,17 @@ def _sync(folder: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path, mode: int) -> Iterator[None]:
+    holder = (threading.get_ident(), folder.resolve())
+    if holder in _lock_holders:
+        raise core.PreconditionNotMetError(
+            f"This thread is in the middle of a save or load in {folder}. A signal handler should "
+            "set a flag for the training loop, or save to another folder."
+        )
     with _opened(folder) as descriptor:
-        fcntl.flock(descriptor, mode)
         try:
+            _lock_holders.add(holder)
+            fcntl.flock(descriptor, mode)
             yield
         finally:
             fcntl.flock(descriptor, fcntl.LOCK_UN)  # A fork meanwhile would hold it past the close.
+            _lock_holders.discard(holder)

@@ -32,7 +32,7 @@ def get_inference_program(target_vars: Any, main_program: Program | None = None)
     for target in as_list(target_vars):
         targets += [*target.states, *target.metrics] if hasattr(target, "metrics") else [target]
     program = program_or_default(main_program)._prune(targets)
-    program.desc.set_test_mode()
+    program._set_test_mode()
     return program
 
 
@@ -149,7 +149,7 @@ def _deployable(whole: Program, feeds: list[str], outputs: list[str]) -> Program
     if not outputs:
         raise core.InvalidArgumentError("target_vars is empty, but a model needs an output.")
     program = whole._prune_with_input(feeds, outputs)
-    program.desc.set_test_mode()
+    program._set_test_mode()
     variables = program.global_block().vars
     inputs = [name for name, var in variables.items() if var.is_data and not var.persistable]
     if needless := [name for name in feeds if name not in variables]:

@@ -98,16 +98,15 @@ def check_fit(
 
 def assign(values: Mapping[str, Value]) -> None:
     """Hands `values` over to the global scope."""
-    scope = global_scope()
-    for name, value in values.items():
-        slot = scope.find_var(name) or scope.var(name)
+    # Finding a target can fail, so all are found before any changes.
+    pairs = [(_target_of(name, value), value) for name, value in values.items()]
+    for target, value in pairs:
         if isinstance(value, core.SelectedRows):
-            selected = slot.get_selected_rows()
-            selected.set_rows(value.rows())
-            selected.set_height(value.height())
-            selected.get_tensor()._share_data_with(value.get_tensor())
+            target.set_rows(value.rows())
+            target.set_height(value.height())
+            target.get_tensor()._share_data_with(value.get_tensor())
         else:
-            slot.get_tensor()._share_data_with(value)
+            target._share_data_with(value)
 
 
 def describe_names(missing: Sequence[str], unused: Sequence[str]) -> list[str]:
@@ -125,6 +124,11 @@ def describe_names(missing: Sequence[str], unused: Sequence[str]) -> list[str]:
     if "@LR_DECAY_COUNTER@" in missing or "@LR_DECAY_COUNTER@" in unused:
         lines.append("@LR_DECAY_COUNTER@ is the step of a schedule, which only one side has.")
     return lines
+
+
+def _target_of(name: str, value: Value) -> Any:
+    slot = global_scope().find_var(name) or global_scope().var(name)
+    return slot.get_selected_rows() if isinstance(value, core.SelectedRows) else slot.get_tensor()
 
 
 def _families(names: Iterable[str]) -> defaultdict[str, list[str]]:
