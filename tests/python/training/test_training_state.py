@@ -33,7 +33,7 @@ def net(exe):
     tests = {
         "before minimize": early,
         "after minimize": main.clone(for_test=True),
-        "inference": fluid.io.get_inference_program([loss, accuracy]),
+        "inference": fluid.io.get_inference_program([loss, accuracy, rate]),
     }
     return SimpleNamespace(main=main, loss=loss, accuracy=accuracy, tests=tests)
 
