@@ -15,7 +15,7 @@
 namespace refluid {
 namespace {
 
-using std::literals::operator""sv;
+using namespace std::string_view_literals;
 
 static_assert(std::endian::native == std::endian::little, "Records are little-endian.");
 
