@@ -184,6 +184,15 @@ def test_image_size_may_change_between_runs(run):
         assert [found[0].flat[0], found[1].item(), found[2].item()] == [corner, 2, x.size - 1]
 
 
+def test_window_wholly_in_the_padding_is_finite_and_has_no_gradient(run):
+    x = layers.data("x", [1, 1, 3], stop_gradient=False)
+    pools = [layers.pool2d(x, [1, 2], kind, 2, [0, 1], ceil_mode=True) for kind in ("max", "avg")]
+    [gradient] = fluid.gradients(pools, x)
+    found = run([*pools, gradient], x=np.float32([[[[1, 2, 3]]]]))
+    lowest = np.finfo("float32").min
+    assert [a.ravel().tolist() for a in found] == [[1, 3, lowest], [1, 2.5, 0], [2, 0.5, 1.5]]
+
+
 def test_accuracy_fills_the_given_counters(run):
     correct, total = layers.create_tensor("int64"), layers.create_tensor("int64")
     share = layers.accuracy(fluid.data("x", [None, 3]), label(), 2, correct, total)
