@@ -68,8 +68,8 @@ void Frame::BindStage(int stage) {
   const Graph& graph = *plan_.graph;
   warm_stages_ = std::min(warm_stages_, stage);
   if (stage > 0) graph.sizes.Evaluate(stage, sizes_);
-  if (const auto* check = graph.sizes.FirstFailedCheck(stage, sizes_)) {
-    Error error(ErrorKind::kValue, check->message + " (-1 is a size that a tensor gave.)");
+  if (const auto check = graph.sizes.FirstFailedCheck(stage, sizes_)) {
+    Error error(ErrorKind::kValue, check->message);
     graph.Blame(check->origin, error, &sizes_);
     throw error;
   }

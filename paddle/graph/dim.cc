@@ -80,9 +80,11 @@ std::optional<int64_t> Fix(Dim dim) {
 void RequireLazily(Condition condition, const std::function<std::string()>& message) {
   if (Known(condition)) return;
   if (condition.value.hint()) Fail(message());
-  Table().AddCheck(condition, message(), Graph::Current().origin());
+  Table().AddCheck(condition, message, Graph::Current().origin());
 }
 
-std::ostream& operator<<(std::ostream& out, Dim dim) { return out << dim.hint().value_or(-1); }
+std::ostream& operator<<(std::ostream& out, Dim dim) {
+  return dim.is_constant() ? out << dim.constant() : out << Table().Show(dim);
+}
 
 }  // namespace refluid

@@ -8,6 +8,8 @@ namespace {
 
 using Op = SizeTable::Op;
 
+constexpr char kMark = '\0';
+
 int64_t Compute(Op op, int64_t a, int64_t b) {
   int64_t result = 0;
   bool overflow = false;
@@ -86,8 +88,15 @@ void SizeTable::AddGuard(Condition condition) {
   if (!condition.value.is_constant()) guards_.insert(condition.value.id());
 }
 
-void SizeTable::AddCheck(Condition condition, std::string message, int origin) {
-  checks_.push_back({condition.value, std::move(message), origin});
+void SizeTable::AddCheck(Condition condition, const std::function<std::string()>& message,
+                         int origin) {
+  in_check_message_ = true;
+  checks_.push_back({condition.value, message(), origin});
+  in_check_message_ = false;
+}
+
+std::string SizeTable::Show(Dim dim) const {
+  return in_check_message_ ? Text(kMark, dim.id(), kMark) : Text(HintOf(dim).value_or(-1));
 }
 
 void SizeTable::Evaluate(int stage, std::vector<int64_t>& values) const {
@@ -103,12 +112,19 @@ bool SizeTable::GuardsHold(const std::vector<int64_t>& values) const {
   return std::ranges::all_of(guards_, [&](int id) { return values[id] != 0; });
 }
 
-const SizeTable::Check* SizeTable::FirstFailedCheck(int stage,
-                                                    const std::vector<int64_t>& values) const {
-  for (const Check& check : checks_) {
-    if (StageOf(check.holds) == stage && ValueOf(check.holds, values) == 0) return &check;
+std::optional<SizeTable::Check> SizeTable::FirstFailedCheck(
+    int stage, const std::vector<int64_t>& values) const {
+  const auto failed = std::ranges::find_if(checks_, [&](const Check& check) {
+    return StageOf(check.holds) == stage && ValueOf(check.holds, values) == 0;
+  });
+  if (failed == checks_.end()) return std::nullopt;
+  std::istringstream pieces(failed->message);
+  std::string message;
+  for (std::string text, id; std::getline(pieces, text, kMark);) {
+    message += text;
+    if (std::getline(pieces, id, kMark)) message += Text(values.at(std::stoi(id)));
   }
-  return nullptr;
+  return Check{failed->holds, message, failed->origin};
 }
 
 }  // namespace refluid

@@ -31,7 +31,10 @@ class SizeTable {
 
   // A guard is a fact that compilation relied on. A check is one that the user must meet.
   void AddGuard(Condition condition);
-  void AddCheck(Condition condition, std::string message, int origin);
+  void AddCheck(Condition condition, const std::function<std::string()>& message, int origin);
+
+  // The hint or -1; but in a check's message, a mark that is filled in if the check fails.
+  std::string Show(Dim dim) const;
 
   // Computes the sizes of `stage` in `values`, which holds the symbols and the earlier stages.
   void Evaluate(int stage, std::vector<int64_t>& values) const;
@@ -44,7 +47,7 @@ class SizeTable {
     std::string message;
     int origin;
   };
-  const Check* FirstFailedCheck(int stage, const std::vector<int64_t>& values) const;
+  std::optional<Check> FirstFailedCheck(int stage, const std::vector<int64_t>& values) const;
 
  private:
   struct Entry {
@@ -60,6 +63,7 @@ class SizeTable {
   std::set<int> guards_;
   std::vector<Check> checks_;
   int stage_count_ = 1;
+  bool in_check_message_ = false;
 };
 
 inline int64_t ValueOf(Dim dim, const std::vector<int64_t>& values) {

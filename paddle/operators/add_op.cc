@@ -19,7 +19,11 @@ void CheckAttributes(const OperatorSchema& schema, OpDesc& op) {
   for (const AttrSchema& attr : schema.attrs) {
     const auto given = op.attrs.find(attr.name);
     Require(given != op.attrs.end() || !attr.required, "The attribute ", attr.name, " is missing.");
-    op.attrs[attr.name] = given == op.attrs.end() ? attr.default_value : attr.Check(given->second);
+    if (given != op.attrs.end()) {
+      given->second = attr.Check(given->second);
+    } else if (IsReadableByFluid(attr.default_value)) {
+      op.attrs[attr.name] = attr.default_value;
+    }
   }
 }
 

@@ -11,7 +11,8 @@ void ExpandComposites(Graph& graph) {
     // Two passes, because the mean of squares cancels badly when the mean is large.
     const Value x = node.inputs[0];
     const Dims& shape = node.outputs[0].shape;
-    const Value count = SizeToValue(x.size() / Product(shape), x.dtype());
+    // An empty batch has moments of 0, not NaN, which would spread to the weights.
+    const Value count = SizeToValue(Max(x.size() / Product(shape), 1), x.dtype());
     const Value mean = SumTo(x, shape) / count;
     return Values{mean, SumTo(Square(x - mean), shape) / count};
   });

@@ -38,6 +38,9 @@ using Attributes = std::map<std::string, Attribute, std::less<>>;
 // Real files store booleans as integers, ints as longs, and one-element lists as scalars.
 std::optional<Attribute> ConvertLike(const Attribute& like, const Attribute& value);
 
+// Fluid 1.8 refuses a whole program for one attribute of a type that came later.
+inline bool IsReadableByFluid(const Attribute& value) { return value.index() <= 11; }
+
 std::string_view TypeNameOf(const Attribute& value);  // "int", "floats" ...
 std::string ToString(const Attribute& value);
 

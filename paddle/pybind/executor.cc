@@ -37,6 +37,9 @@ class PythonExecutor : public Host {
       } catch (Error& error) {
         error.AddContext(Text("in the feed '", name, "'"));
         throw;
+      } catch (const py::error_already_set& error) {
+        if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_OverflowError)) throw;
+        Fail("The feed '", name, "' is not an array: ", std::string(py::str(error.value())));
       }
     }
 

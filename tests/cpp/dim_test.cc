@@ -44,9 +44,9 @@ TEST_F(DimTest, AKnownFactIsGuarded) {
 
 TEST_F(DimTest, ARequirementOnAnUnknownSizeWaitsForIt) {
   EXPECT_EQ(Decide(unknown == n), std::nullopt);
-  Require(unknown + 4 == n, "off by more than four");
-  EXPECT_EQ(graph.sizes.FirstFailedCheck(0, Replay(4)), nullptr);
-  EXPECT_NE(graph.sizes.FirstFailedCheck(0, Replay(5)), nullptr);
+  Require(unknown + 4 == n, unknown, " is not 4 below ", n);
+  EXPECT_EQ(graph.sizes.FirstFailedCheck(0, Replay(4)), std::nullopt);
+  EXPECT_EQ(graph.sizes.FirstFailedCheck(0, Replay(5)).value().message, "0 is not 4 below 5");
 }
 
 TEST_F(DimTest, ABrokenRequirementShowsTheSizes) {
