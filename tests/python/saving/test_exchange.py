@@ -2,6 +2,7 @@
 
 import os
 import pickletools
+import re
 import tarfile
 from pathlib import Path
 
@@ -61,6 +62,15 @@ def test_pickles_name_only_what_every_numpy_has(tmp_path):
     operations = pickletools.genops((tmp_path / "pickles/model.pdparams").read_bytes())
     modules = {text for _, text, _ in operations if isinstance(text, str) and "numpy" in text}
     assert modules == {"numpy"}
+
+
+def test_programs_have_only_attribute_types_that_fluid_parses():
+    for dtype in ("float32", "int32", "int64"):
+        fluid.layers.assign(np.ones(2, dtype))
+    with exchange.started("convolutional") as (main, _, _):
+        text = str(main) + str(fluid.default_main_program())
+    assert "type: FLOATS" in text
+    assert not re.findall(r"type: (FLOAT64S?|VARS?|SCALARS?)\b", text)
 
 
 def test_published_housing_model_gives_paddles_answer(models, exe):
