@@ -8,11 +8,6 @@ from paddle import fluid
 from paddle.fluid import layers
 
 
-@pytest.fixture
-def exe():
-    return fluid.Executor(fluid.CPUPlace())
-
-
 def test_a_fed_shape_may_change_on_every_run(exe):
     x, shape = fluid.data("x", [None]), fluid.data("shape", [2], "int32")
     x.stop_gradient = False

@@ -1,0 +1,157 @@
+"""The kernels at sizes that cross their blocks, tiles and threads, unlike the small op cases."""
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+
+from paddle import fluid
+from paddle.fluid import layers
+
+LEVELS = fluid.core.vector_levels()
+
+
+@pytest.fixture
+def check(exe, set_flags):
+    """check(layer, shapes, reference), where reference(*inputs, dy) gives y and the gradients."""
+
+    def compare(layer, shapes, reference):
+        rng = np.random.default_rng(0)
+        feed = {f"x{i}": rng.standard_normal(shape, "float32") for i, shape in enumerate(shapes)}
+        inputs = [fluid.data(name, array.shape) for name, array in feed.items()]
+        for var in inputs:
+            var.stop_gradient = False
+        y = layer(*inputs)
+        feed["dy"] = rng.standard_normal(y.shape, "float32")
+        fetches = [y, *fluid.gradients(y, inputs, fluid.data("dy", y.shape))]
+        expected = reference(*(array.astype("float64") for array in feed.values()))
+
+        for level, threads in [*((level, 3) for level in LEVELS), (LEVELS[-1], 1), (LEVELS[-1], 8)]:
+            set_flags(FLAGS_cpu_vector_level=level, FLAGS_paddle_num_threads=threads)
+            for got, want in zip(exe.run(feed=feed, fetch_list=fetches), expected, strict=True):
+                np.testing.assert_allclose(got, want, atol=1e-5 * np.abs(want).max(), rtol=0)
+
+    return compare
+
+
+@pytest.mark.parametrize("swap_a", [False, True])
+@pytest.mark.parametrize("swap_b", [False, True])
+@pytest.mark.parametrize(
+    ("batch", "m", "k", "n"),
+    [
+        ((), 151, 301, 275),
+        ((), 1, 700, 531),
+        ((), 997, 3, 1),
+        ((5,), 75, 33, 41),
+        ((2, 13), 9, 40, 23),
+    ],
+)
+def test_matmul(check, batch, m, k, n, swap_a, swap_b):
+    def swap(x, swapped=True):
+        return x.swapaxes(-1, -2) if swapped else x
+
+    def reference(a, b, dy):
+        a, b = swap(a, swap_a), swap(b, swap_b)
+        return a @ b, swap(dy @ swap(b), swap_a), swap(swap(a) @ dy, swap_b)
+
+    shapes = (*batch, *((k, m) if swap_a else (m, k))), (*batch, *((n, k) if swap_b else (k, n)))
+    check(lambda a, b: layers.matmul(a, b, swap_a, swap_b), shapes, reference)
+
+
+@pytest.mark.parametrize(
+    ("image", "filters", "size", "stride", "padding"),
+    [
+        ((29, 5, 11, 9), 19, 5, 1, 0),
+        ((1, 17, 37, 23), 33, 3, 1, 1),
+        ((7, 33, 19, 18), 24, 3, 2, 1),
+        ((2, 3, 5, 300), 7, 4, 3, 2),
+        ((13, 40, 7, 7), 50, 1, 2, 0),
+    ],
+)
+def test_convolution(check, image, filters, size, stride, padding):
+    def convolve(x, w):
+        attrs = {"strides": [stride] * 2, "paddings": [padding] * 2}
+        return fluid.layer_helper.apply_op(
+            "conv2d", {"Input": x, "Filter": w}, attrs, outputs="Output"
+        )
+
+    def reference(x, w, dy):
+        padded = np.pad(x, [(0, 0), (0, 0), (padding, padding), (padding, padding)])
+        windows = sliding_window_view(padded, (size, size), (2, 3))[:, :, ::stride, ::stride]
+        dx = np.zeros_like(padded)
+        for i, j in np.ndindex(size, size):
+            under_tap = dx[:, :, i::stride, j::stride][:, :, : dy.shape[2], : dy.shape[3]]
+            under_tap += np.einsum("noyx,oc->ncyx", dy, w[:, :, i, j], optimize=True)
+        return (
+            np.einsum("ncyxij,ocij->noyx", windows, w, optimize=True),
+            dx[:, :, padding : padding + image[2], padding : padding + image[3]],
+            np.einsum("ncyxij,noyx->ocij", windows, dy, optimize=True),
+        )
+
+    check(convolve, [image, (filters, image[1], size, size)], reference)
+
+
+@pytest.mark.parametrize(
+    ("full", "small"),
+    [
+        ((9001, 13), (1, 13)),
+        ((9001, 13), (9001, 1)),
+        ((70, 1500), (1, 1500)),
+        ((70, 1500), (1, 1)),
+        ((7, 33, 601), (1, 33, 1)),
+        ((7, 33, 5, 41), (7, 1, 5, 1)),
+        ((7, 33, 5, 41), (1, 33, 1, 41)),
+    ],
+)
+def test_broadcasts_and_their_sums(check, full, small):
+    axes = tuple(axis for axis, size in enumerate(small) if size == 1)
+
+    def reference(x, w, dy):
+        y = np.tanh(x * w + w)
+        inner = dy * (1 - y**2)
+        return y, inner * w, (inner * (x + 1)).sum(axes, keepdims=True)
+
+    check(lambda x, w: layers.tanh(x * w + w), [full, small], reference)
+
+
+def test_max_pooling(check):
+    def reference(x, dy):
+        cells = x.reshape(5, 21, 16, 2, 15, 2)
+        y = cells.max((3, 5), keepdims=True)
+        return y.reshape(dy.shape), ((cells == y) * dy.reshape(y.shape)).reshape(x.shape)
+
+    check(lambda x: layers.pool2d(x, 2, pool_stride=2), [(5, 21, 32, 30)], reference)
+
+
+def test_gather_and_scatter(check):
+    rows = np.random.default_rng(1).integers(0, 500, 3000)
+
+    def reference(table, dy):
+        gradient = np.zeros_like(table)
+        np.add.at(gradient, rows, dy)
+        return table[rows], gradient
+
+    check(
+        lambda table: layers.gather(table, layers.assign(rows), overwrite=False),
+        [(500, 37)],
+        reference,
+    )
+
+
+@pytest.mark.parametrize("shape", [(3001, 11), (9, 5003)])
+def test_softmax(check, shape):
+    def reference(x, dy):
+        y = np.exp(x) / np.exp(x).sum(-1, keepdims=True)
+        return y, y * (dy - (y * dy).sum(-1, keepdims=True))
+
+    check(layers.softmax, [shape], reference)
+
+
+def test_transpose_and_concat(check):
+    def reference(a, b, dy):
+        back = dy.transpose(1, 2, 0)
+        return np.concatenate([a, b], 1).transpose(2, 0, 1), back[:, :70], back[:, 70:]
+
+    def layer(a, b):
+        return layers.transpose(layers.concat([a, b], 1), [2, 0, 1])
+
+    check(layer, [(7, 70, 131), (7, 3, 131)], reference)
