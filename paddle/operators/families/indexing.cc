@@ -89,7 +89,7 @@ void DeclareOneHot(const char* type, const char* summary, bool appends_axis) {
         const Value ids = appends_axis ? Unsqueeze(op.In("X"), -1) : op.In("X");
         Require(ids.dim(-1) == 1, "The last size of X must be 1, but X is ", ids,
                 ". fluid.one_hot takes any shape.");
-        const Dim depth = op.Sizes("depth", {"depth_tensor"}).at(0);
+        const Dim depth = ValueToSizes(op.Number("depth", "depth_tensor", DType::kInt64))[0];
         Require(depth > 0, "depth is ", depth, ", but must be positive.");
         if (!op.Bool("allow_out_of_range")) CheckRange(ids, depth, "index");
         op.Set("Out", Cast(Equal(Cast(ids, DType::kInt64), Iota(depth)), op.Type("dtype")));

@@ -10,7 +10,7 @@ namespace {
 class WorkAxis {
  public:
   WorkAxis(const Lowering& op, Value x) : shape_(x.shape()) {
-    const Dim given = op.Sizes("axis", {"AxisTensor"}).at(0);
+    const Dim given = ValueToSizes(op.Number("axis", "AxisTensor", DType::kInt64))[0];
     Require(given >= -x.rank() && given < x.rank(), "axis ", given, " is outside [", -x.rank(),
             ", ", x.rank(), ").");
     axis_ = Select(given < 0, given + x.rank(), given);

@@ -11,7 +11,7 @@ void SetBest(Lowering& op, int64_t axis, Dim count, bool largest) {
 }
 
 void LowerTopK(Lowering& op) {
-  const Dim k = op.Sizes("k", {"K"}).at(0);
+  const Dim k = ValueToSizes(op.Number("k", "K", DType::kInt64))[0];
   const Dim width = op.In("X").dim(-1);
   Require(k >= 1 && k <= width, "k is ", k, ", but must be in [1, ", width, "].");
   SetBest(op, -1, k, /*largest=*/true);

@@ -100,7 +100,7 @@ ON_AN_INTERVAL = {
     "log1p": (np.log1p, -0.9, 9),
     "reciprocal": (np.reciprocal, -4, -0.2),
     "round": (lambda x: np.trunc(x + np.copysign(0.5, x)), -4, 4),
-    "rsqrt": (lambda x: x**-0.5, 0.1, 9),
+    "rsqrt": (lambda x: 1 / np.sqrt(x), 0.1, 9),
     "sqrt": (np.sqrt, 0.1, 9),
     "square": (np.square, -4, 4),
 }

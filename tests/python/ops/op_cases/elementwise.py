@@ -86,7 +86,7 @@ case("elementwise_floordiv", X=floats(2), Y=floats(2)).raises(TypeError, "float6
 
 
 def equal(x, y):
-    return (x == y) | (np.abs(x - y) < 1e-8)
+    return np.isclose(x, y, rtol=0, atol=1e-8) if x.dtype.kind == "f" else x == y
 
 
 COMPARISONS = {
