@@ -24,7 +24,7 @@ void Fill(Lowering& op, const Filler& filler, const Dims& shape) {
 
 Operator Filling(const std::string& type, const std::string& summary, const Filler& filler) {
   Operator declaration(type, summary);
-  declaration.Output("Out").Attr("shape", std::vector<int64_t>{}).Attr("dtype", kFloat32);
+  declaration.Output("Out").Attr("dtype", kFloat32);
   filler.add_attrs(declaration);
   return declaration.NoGradient();
 }
@@ -33,6 +33,7 @@ void DeclareFill(const std::string& type, const std::string& summary, const Fill
   Filling(type, summary, filler)
       .Input("ShapeTensor", kOptional)
       .Input("ShapeTensorList", kOptional | kList)
+      .Attr("shape", std::vector<int64_t>{})
       .Lower([filler](Lowering& op) {
         Fill(op, filler, op.Sizes("shape", {"ShapeTensor", "ShapeTensorList"}));
       });
@@ -42,6 +43,7 @@ void DeclareFill(const std::string& type, const std::string& summary, const Fill
 void DeclareBatchSizeLike(const std::string& type, const Filler& filler, bool counts_sequences) {
   Filling(type + "_batch_size_like", "`" + type + "`, with one size taken from Input.", filler)
       .Input("Input")
+      .RequiredAttr<std::vector<int>>("shape")
       .Attr("input_dim_idx", 0)
       .Attr("output_dim_idx", 0)
       .Lower([=](Lowering& op) {
@@ -256,8 +258,10 @@ const OperatorFamily kRandom("Random tensors", [] {
   DeclareFill("gaussian_random", "Normally distributed numbers.", gaussian);
   DeclareBatchSizeLike("gaussian_random", gaussian, /*counts_sequences=*/false);
 
-  DeclareFill("truncated_gaussian_random", "Normal numbers within two `std` of the mean.",
-              {AddGaussianAttrs, TruncatedGaussian});
+  const Filler truncated{AddGaussianAttrs, TruncatedGaussian};
+  Filling("truncated_gaussian_random", "Normal numbers within two `std` of the mean.", truncated)
+      .RequiredAttr<std::vector<int>>("shape")
+      .Lower([truncated](Lowering& op) { Fill(op, truncated, op.Sizes("shape", {})); });
 });
 
 }  // namespace

@@ -130,6 +130,11 @@ def test_only_a_seed_repeats_random_numbers(exe, layer):
     assert len({array.tobytes() for array in first}) == 4
 
 
+def test_arithmetic_with_numbers_keeps_the_lod():
+    x = fluid.data("x", [-1, 2], lod_level=1)
+    assert [result.lod_level for result in (1 - x, 1 / x, 2**x, x**2, x > 0)] == [1] * 5
+
+
 def test_variables_stay_usable_as_keys_and_beside_none():
     x = fluid.data("x", [1])
     assert {x: 1}[x] == 1

@@ -1,5 +1,6 @@
 """Constant tensors, sequences of numbers, and copies."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,11 +39,11 @@ __all__ = [
 
 def constant_attrs(dtype: DTypeLike, value: float) -> dict[str, Any]:
     """The attributes of `fill_constant`. The text keeps the digits that a float32 drops."""
-    is_integer = "int" in convert_dtype(dtype)
+    exact = int(value) if "int" in convert_dtype(dtype) else float(value)
     return {
         "dtype": convert_np_dtype_to_dtype_(dtype),
         "value": float(value),
-        "str_value": str(int(value) if is_integer else float(value)),
+        "str_value": str(exact) if math.isfinite(value) else "",  # Real Fluid reads "inf" as 0.
     }
 
 

@@ -44,6 +44,8 @@ def split(
 ) -> list[Variable]:
     """Cuts a tensor into a number of equal parts, or into given sizes, of which one may be -1."""
     args = Arguments({"X": input})
+    if not isinstance(dim, Variable) and -len(input.shape) <= dim < 0:
+        dim += len(input.shape)  # Real Fluid's op takes no negative axis.
     args.add_number("axis", dim, "AxisTensor")
     if isinstance(num_or_sections, int | np.integer):
         count = args.attrs["num"] = int(num_or_sections)

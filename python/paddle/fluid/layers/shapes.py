@@ -55,6 +55,8 @@ def unsqueeze(input: Variable, axes: int | Integers, name: str | None = None) ->
     args = Arguments({"X": input})
     listed = axes if isinstance(axes, Variable) else as_list(axes)
     args.add_integers("axes", listed, "AxesTensor", "AxesTensorList")
+    if "AxesTensorList" in args.inputs:
+        del args.attrs["axes"]  # Real Fluid would prefer it to the tensors.
     return _rearrange("unsqueeze2", LayerHelper("unsqueeze2", name=name), args)
 
 

@@ -63,6 +63,21 @@ def _scaled(x: Variable, scale: float, bias: float = 0) -> Variable:
     return append_beside(x, "scale", {"X": x}, {"scale": float(scale), "bias": float(bias)})
 
 
+def _fits_float_attribute(x: Variable, number: Any) -> bool:
+    """Fluid rounds the number to float32 for floats; integers must stay exact."""
+    return dtype_is_floating(x.dtype) or float(np.float32(number)) == number
+
+
+def _constant(x: Variable, number: Any, full_size: bool) -> Variable:
+    if full_size and _fits_float_attribute(x, number):
+        constant = append_beside(x, "fill_any_like", {"X": x}, {"value": float(number)})
+    else:
+        attrs = {"shape": [1], **constant_attrs(x.dtype, number)}
+        constant = append_beside(x, "fill_constant", {}, attrs)
+    constant.stop_gradient = True
+    return constant
+
+
 def _with_number(x: Variable, method: str, number: Any) -> Variable | None:
     """The result, if `scale` can give it."""
     if dtype_is_floating(x.dtype):
@@ -71,7 +86,7 @@ def _with_number(x: Variable, method: str, number: Any) -> Variable | None:
     elif method in _AS_SCALE:
         if number != int(number):
             raise TypeError(f"{x.name} holds integers, so cast it before using it with {number}.")
-        if int(np.float32(number)) != number:  # The attributes of `scale` would round it.
+        if not _fits_float_attribute(x, number):
             return None
     return _scaled(x, *_AS_SCALE[method](float(number))) if method in _AS_SCALE else None
 
@@ -83,9 +98,8 @@ def _install(method: str, op_type: str, reflected: bool) -> None:
         if isinstance(other, Real):
             if (result := _with_number(self, method, other)) is not None:
                 return result
-            attrs = {"shape": [1], **constant_attrs(self.dtype, other)}  # type: ignore[arg-type]
-            other = append_beside(self, "fill_constant", {}, attrs)
-            other.stop_gradient = True
+            # The left operand gives the result its LoD.
+            other = _constant(self, other, full_size=reflected)
         if not isinstance(other, Variable):
             return NotImplemented
         if other.dtype != self.dtype:

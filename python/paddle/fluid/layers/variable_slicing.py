@@ -31,7 +31,8 @@ def _by_axis(var: Variable, item: Any) -> dict[int, Any]:
 def _bounds(subscript: Any) -> tuple[Any, Any, Any]:
     """The start, end and step."""
     if not isinstance(subscript, slice):
-        return subscript, subscript + 1, 1
+        is_last = not isinstance(subscript, Variable) and subscript == -1
+        return subscript, _PAST_THE_END if is_last else subscript + 1, 1
     step = 1 if subscript.step is None else subscript.step
     if isinstance(step, Variable) and (subscript.start is None or subscript.stop is None):
         raise ValueError("A slice whose step is a Variable needs both a start and an end.")
