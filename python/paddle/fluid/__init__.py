@@ -17,6 +17,7 @@ from paddle.fluid import (
     nets,
     optimizer,
     param_attr,
+    reader,
     regularizer,
     unique_name,
 )
@@ -95,6 +96,7 @@ __all__ = [
     "optimizer",
     "param_attr",
     "program_guard",
+    "reader",
     "regularizer",
     "release_memory",
     "require_version",

@@ -30,6 +30,7 @@ __all__ = [
     "BlockDesc",
     "CPUPlace",
     "CUDAPlace",
+    "EOFException",
     "EnforceNotMet",
     "FileError",
     "InvalidArgumentError",
@@ -59,6 +60,10 @@ op_proto_and_checker_maker = SimpleNamespace(
     kOpRoleVarAttrName=lambda: "op_role_var",
     kOpNameScopeAttrName=lambda: "op_namescope",
 )
+
+
+class EOFException(Exception):
+    """Raised by a run whose loader has no more batches. Nothing has run."""
 
 
 class CUDAPlace:

@@ -1,12 +1,13 @@
 """Running programs, and the scope that holds their persistable values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 from paddle.fluid import _core, core
 from paddle.fluid.framework import Operator, Program, as_list, default_main_program, name_of
+from paddle.fluid.reader.feeding import next_feeds
 from paddle.fluid.single_value import SingleValue
 
 __all__ = ["Executor", "global_scope", "scope_guard"]
@@ -46,7 +47,7 @@ class Executor:
     def run(
         self,
         program: Program | None = None,
-        feed: Mapping[str, Any] | None = None,
+        feed: Mapping[str, Any] | Sequence[Any] | None = None,
         fetch_list: Any = None,
         feed_var_name: str = "feed",
         fetch_var_name: str = "fetch",
@@ -58,6 +59,8 @@ class Executor:
     ) -> list[Any]:
         """Runs `program` once, and returns the values of `fetch_list`: Variables or names.
 
+        A program with a started loader also takes that loader's next batch.
+
         With `use_prune`, only what the fetches and the optimizers need runs. Putting the result
         of `minimize` in `fetch_list` prunes too, and leaves out the other optimizers.
         """
@@ -65,31 +68,48 @@ class Executor:
             program = default_main_program()
         if scope is None:
             scope = _scope
+        elif not isinstance(scope, core.Scope):
+            raise TypeError(f"scope must be a fluid.Scope, but is {type(scope).__name__}.")
         # A small model's whole step takes microseconds, so the usual call goes straight through.
         if type(fetch_list) is list and type(feed) is dict and not use_prune:
             try:
-                desc = program.desc
+                desc, readings = program.desc, program._readings
                 names = [var if type(var) is str else var.name for var in fetch_list]
             except AttributeError:
                 pass
             else:
-                return self._run(desc, scope, feed, names, return_numpy)
+                if not readings:
+                    return self._run(desc, scope, feed, names, return_numpy)
 
         if not isinstance(program, Program):
             raise TypeError(f"program must be a Program, but is {type(program).__name__}.")
-        if not isinstance(feed, Mapping | None):
-            raise TypeError(f"feed must map names to values, but is {type(feed).__name__}.")
-        feed = dict(feed or {})
+        feed = _single_feed(feed)
         names, updates = _split_fetches(fetch_list)
         if use_prune or updates:
-            revision = program.desc.revision()
+            revision = program.desc.revision(), len(program._readings)
             program = self._pruned(program, revision, tuple(feed), tuple(names), updates)
+        if program._readings:
+            feed |= next_feeds(program, 1, feed)[0]
         return self._run(program.desc, scope, feed, names, return_numpy)
 
     def close(self) -> None:
         """Frees the compiled plans and their memory."""
         self._pruned.cache_clear()
         self._executor.close()
+
+
+def _single_feed(feed: object) -> dict[str, Any]:
+    """A copy of the feed, which may be in a list, as an iterable loader yields it."""
+    if isinstance(feed, list | tuple) and feed and isinstance(feed[0], Mapping):
+        if len(feed) > 1:
+            raise ValueError(
+                f"feed has a dict for each of {len(feed)} places, but a Program runs on one. "
+                "If it comes from a loader, give that loader one place."
+            )
+        feed = feed[0]
+    if not isinstance(feed, Mapping | None):
+        raise TypeError(f"feed must map names to values, but is {type(feed).__name__}.")
+    return dict(feed or {})
 
 
 def _split_fetches(fetch_list: Any) -> tuple[list[str], frozenset[int]]:
@@ -113,7 +133,7 @@ def _split_fetches(fetch_list: Any) -> tuple[list[str], frozenset[int]]:
 
 def _pruned(
     program: Program,
-    revision: int,  # Part of the cache's key.
+    revision: tuple[int, int],  # Part of the cache's key.
     fed: tuple[str, ...],
     fetched: tuple[str, ...],
     updates: frozenset[int],
@@ -135,4 +155,5 @@ def _pruned(
             needed.update(name for name in op.input_arg_names if name not in fed)
         else:
             block._remove_op(index)
+    pruned._narrow_readings(needed)
     return pruned

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from numbers import Integral
-from typing import TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from paddle.fluid import core
 from paddle.fluid.framework.block import Block
 from paddle.fluid.framework.operator import Operator
 from paddle.fluid.framework.variable import Parameter, Variable, as_list, name_of
 
+if TYPE_CHECKING:
+    from paddle.fluid.reader.batch_queue import BatchQueue
+
 Target: TypeAlias = Variable | Operator | str
+
+
+class Reading(NamedTuple):
+    """Stands for Fluid's `read` op: each run is fed one batch from a loader's queue."""
+
+    queue: BatchQueue
+    fields: dict[str, int]  # Each variable's index in a batch.
 
 
 class Program:
@@ -30,6 +40,7 @@ class Program:
         self.current_block_idx = 0
         self._op_role = int(core.OpRole.Forward)
         self._op_role_var: list[str] = []
+        self._readings: list[Reading] = []  # Not in the descriptor, so never saved.
         self._sync_with_cpp()
 
     def _sync_with_cpp(self) -> None:
@@ -106,6 +117,9 @@ class Program:
             return self._derive(core.ProgramDesc(self.desc))
         program = self._derive(self.desc.without_training_ops())
         program._set_test_mode()
+        for name in self._loaded_names() - program.global_block().vars.keys():
+            # No op reads it, but it may be fetched.
+            program.global_block()._clone_variable(_get_var(name, self), force_persistable=False)
         return program
 
     def _set_test_mode(self) -> None:
@@ -126,12 +140,39 @@ class Program:
         listed = as_list(targets)
         names = [name_of(target) for target in listed if not isinstance(target, Operator)]
         op_ids = [target.desc.id() for target in listed if isinstance(target, Operator)]
-        return self._derive(self.desc.pruned(as_list(feeded_var_names), names, op_ids))
+        fed = as_list(feeded_var_names)
+        loaded = [name for name in self._loaded_names() if _get_var(name, self).op is None]
+        program = self._derive(self.desc.pruned(fed + loaded, names, op_ids))
+        program._narrow_readings(program.global_block().vars.keys() - fed)
+        return program
 
     def _derive(self, desc: core.ProgramDesc) -> Program:
         program = Program._construct_from_desc(desc)
         program.global_block()._copy_settings_from(self.global_block())
+        program._readings = list(self._readings)
         return program
+
+    def _read_from(self, queue: BatchQueue, names: Sequence[str]) -> None:
+        """Makes each run take these variables from the next batch of `queue`."""
+        if self.current_block_idx != 0:
+            raise core.UnimplementedError("A loader cannot be read inside a loop or a branch.")
+        if foreign := [name for name in names if not self.global_block().has_var(name)]:
+            raise ValueError(
+                f"The default main program lacks {foreign}. "
+                "Make the loader under the same program_guard as its variables."
+            )
+        self._readings.append(Reading(queue, {name: index for index, name in enumerate(names)}))
+
+    def _narrow_readings(self, names: Collection[str]) -> None:
+        """Stops loading other variables, and forgets the loaders that are left with none."""
+        narrowed = (
+            Reading(queue, {name: index for name, index in fields.items() if name in names})
+            for queue, fields in self._readings
+        )
+        self._readings = [reading for reading in narrowed if reading.fields]
+
+    def _loaded_names(self) -> set[str]:
+        return {name for reading in self._readings for name in reading.fields}
 
     def __deepcopy__(self, memo: dict[int, object]) -> Program:
         return self.clone()

@@ -1,4 +1,4 @@
-"""Saving and loading variables, checkpoints and models; and the reader decorators."""
+"""Saving and loading variables, checkpoints and models; and the loaders and reader decorators."""
 
 from paddle.batch import batch
 from paddle.fluid.io.checkpoints import load, load_program_state, save, set_program_state
@@ -25,6 +25,7 @@ from paddle.fluid.io.variables import (
     save_persistables,
     save_vars,
 )
+from paddle.fluid.reader import DataLoader, PyReader
 from paddle.reader import (
     ComposeNotAligned,
     buffered,
@@ -40,6 +41,8 @@ from paddle.reader import (
 
 __all__ = [
     "ComposeNotAligned",
+    "DataLoader",
+    "PyReader",
     "append_fetch_ops",
     "batch",
     "buffered",
