@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <optional>
 #include <system_error>
 #include <thread>
 
@@ -33,85 +34,87 @@ void SpinRound(FunctionRef<bool()> done) {
   std::this_thread::yield();
 }
 
-// Thread i tries part i first, then any part that nobody has claimed. The caller is thread 0, so a
-// job never waits for a worker that has not been scheduled.
+// Hands parts to one worker. It is a single cache line, since each line that crosses between cores
+// can cost hundreds of nanoseconds.
+class alignas(64) Mailbox {
+ public:
+  void Offer(FunctionRef<void(int)> task) {
+    task_ = task;
+    state_.store(kOffered);
+    if (asleep_.load()) state_.notify_one();
+  }
+
+  // Runs the offered part, unless another thread has taken it.
+  void TryRun(int part) {
+    State offered = kOffered;
+    if (state_.load(std::memory_order_relaxed) != kOffered ||
+        !state_.compare_exchange_strong(offered, kRunning, std::memory_order_acquire)) {
+      return;
+    }
+    (*task_)(part);
+    state_.store(kIdle, std::memory_order_release);
+  }
+
+  void AwaitIdle() const {
+    const auto idle = [&] { return state_.load(std::memory_order_acquire) == kIdle; };
+    while (!idle()) SpinRound(idle);
+  }
+
+  void AwaitOffer() {
+    const auto offered = [&] { return state_.load(std::memory_order_relaxed) == kOffered; };
+    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+    while (!offered() && std::chrono::steady_clock::now() < deadline) SpinRound(offered);
+    if (offered()) return;
+    asleep_.store(true);
+    if (const State seen = state_.load(); seen != kOffered) state_.wait(seen);
+    asleep_.store(false);
+  }
+
+ private:
+  enum State : int { kIdle, kOffered, kRunning };
+
+  std::atomic<State> state_ = kIdle;
+  std::atomic<bool> asleep_ = false;
+  std::optional<FunctionRef<void(int)>> task_;
+};
+
+// The caller runs part 0, and worker i part i. Afterwards the caller takes any part that has not
+// been started, so it never waits for a worker that has no core.
 class ThreadPool {
  public:
   bool TryRun(int parts, FunctionRef<void(int)> task) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     StartWorkers(parts - 1);
-    task_ = &task;
-    unfinished_.store(parts, std::memory_order_relaxed);
-    const uint32_t job = (++jobs_ << kPartBits) | parts;
-    for (int part = 0; part < parts; ++part) {
-      offers_[part].job.store(job, std::memory_order_release);
-    }
-    job_.store(job);
-    if (sleepers_.load() > 0) job_.notify_all();
-
-    Work(job, 0);
-    const auto finished = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
-    while (!finished()) SpinRound(finished);
+    for (int part = 1; part < parts; ++part) mailboxes_[part].Offer(task);
+    task(0);
+    for (int part = 1; part < parts; ++part) mailboxes_[part].TryRun(part);
+    for (int part = 1; part < parts; ++part) mailboxes_[part].AwaitIdle();
     busy_.store(false, std::memory_order_release);
     return true;
   }
 
  private:
-  // A job is its serial number and its count of parts, in one word.
-  static constexpr int kPartBits = 9;
-
-  struct alignas(64) Offer {
-    std::atomic<uint32_t> job = 0;  // 0 once claimed.
-  };
-
   void StartWorkers(int count) {
     try {
       for (; workers_ < count; ++workers_) {
-        std::thread([this, thread = workers_ + 1] { Serve(thread); }).detach();
+        std::thread([this, part = workers_ + 1] { Serve(part); }).detach();
       }
     } catch (const std::system_error&) {
-      // Out of threads: those that exist take the other parts.
+      // Out of threads: the caller takes the other parts.
     }
   }
 
-  void Work(uint32_t job, int thread) {
-    const int parts = static_cast<int>(job & ((1 << kPartBits) - 1));
-    if (thread >= parts) return;
-    for (int step = 0; step < parts; ++step) {
-      const int part = (thread + step) % parts;
-      // A successful claim proves that the job is still running, and so that task_ is its task.
-      uint32_t offered = job;
-      if (offers_[part].job.compare_exchange_strong(offered, 0, std::memory_order_acquire)) {
-        (*task_)(part);
-        unfinished_.fetch_sub(1, std::memory_order_release);
-      }
-    }
-  }
-
-  [[noreturn]] void Serve(int thread) {
+  [[noreturn]] void Serve(int part) {
     const FlushSubnormals flush;
-    for (uint32_t seen = 0;;) {
-      const auto arrived = [&] { return job_.load(std::memory_order_acquire) != seen; };
-      const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-      while (!arrived() && std::chrono::steady_clock::now() < deadline) SpinRound(arrived);
-      if (!arrived()) {
-        ++sleepers_;
-        job_.wait(seen);
-        --sleepers_;
-      }
-      seen = job_.load(std::memory_order_acquire);
-      Work(seen, thread);
+    while (true) {
+      mailboxes_[part].AwaitOffer();
+      mailboxes_[part].TryRun(part);
     }
   }
 
   std::atomic<bool> busy_ = false;
   int workers_ = 0;
-  uint32_t jobs_ = 0;
-  alignas(64) std::atomic<uint32_t> job_ = 0;
-  const FunctionRef<void(int)>* task_ = nullptr;
-  std::atomic<int> sleepers_ = 0;
-  alignas(64) std::atomic<int> unfinished_ = 0;
-  std::array<Offer, kMaxThreads> offers_;
+  std::array<Mailbox, kMaxThreads> mailboxes_;
 };
 
 // Never destroyed, since its workers outlive main. A forked child has none of them, and starts

@@ -50,16 +50,21 @@ int64_t BlockSize(int64_t size, int64_t limit, int64_t unit) {
 template <typename T>
 class BlockedMatMul {
  public:
-  explicit BlockedMatMul(MatMulShape shape)
-      : shape_(std::move(shape)), routines_(CurrentVectorRoutines().For<T>()) {
+  BlockedMatMul(MatMulShape shape, DType dtype)
+      : shape_(std::move(shape)),
+        routines_(CurrentVectorRoutines().For<T>()),
+        add_(FindMapRoutine(MapFunction::kAdd, dtype, dtype)) {
     const auto& [transpose_a, transpose_b, m, n, k, batch, count] = shape_;
     const double cycles = 0.5 * static_cast<double>(count) * static_cast<double>(m + kPackCost) *
                           static_cast<double>(CeilDiv(n, routines_.lanes)) * static_cast<double>(k);
     parts_ = PartsFor(cycles, count * CeilDiv(m, kRowUnit) * CeilDiv(n, column_unit()));
-    if (count < 4 * parts_ && count % parts_ != 0) SplitMatrices();
+    // When B is much larger than C, the parts split the sum instead. Each then reads the rows of B
+    // that it also writes in an element-wise update, so weights never move between cores' caches.
+    splits_sum_ = parts_ > 1 && count == 1 && !transpose_b && m * parts_ <= k;
+    if (!splits_sum_ && count < 4 * parts_ && count % parts_ != 0) SplitMatrices();
 
     // A panel of B stays in the L1 cache, and all of the packed B in L2.
-    depth_ = BlockSize(k, 1024 / sizeof(T), 1);
+    depth_ = BlockSize(splits_sum_ ? CeilDiv(k, parts_) : k, 1024 / sizeof(T), 1);
     width_ = BlockSize(CeilDiv(n, across_) + (across_ > 1 ? column_unit() : 0), 256, column_unit());
     height_ = std::clamp<int64_t>(m, 1, kBlockRows);
     // Read in place, a transposed A would need one cache line for each term.
@@ -70,19 +75,25 @@ class BlockedMatMul {
     }
     packed_b_ = layout_.Add<T>(depth_ * width_, parts_);
     packed_a_ = layout_.Add<T>(packs_a_ ? depth_ * height_ : 0, parts_);
+    partials_ = layout_.Add<T>(splits_sum_ ? m * n : 0, parts_);
   }
 
   Workspace workspace() const { return layout_.workspace(); }
 
   void operator()(const Buffers& buffers) const {
+    if (splits_sum_) return MultiplyBySums(buffers);
     const int pieces = down_ * across_;
     RunParts(parts_, [&](int part) {
       const Range tasks = PartOf(shape_.count * pieces, part, parts_);
       for (int64_t task = tasks.begin; task < tasks.end; ++task) {
         const int piece = static_cast<int>(task / shape_.count);
-        MultiplyPiece(buffers, part, task % shape_.count,
-                      PieceOf(shape_.m, kRowUnit, piece / across_, down_),
-                      PieceOf(shape_.n, column_unit(), piece % across_, across_));
+        const int64_t matrix = task % shape_.count;
+        Multiply(buffers, part,
+                 {.matrix = matrix,
+                  .rows = PieceOf(shape_.m, kRowUnit, piece / across_, down_),
+                  .columns = PieceOf(shape_.n, column_unit(), piece % across_, across_),
+                  .terms = {0, shape_.k}},
+                 buffers.out<T>() + matrix * shape_.m * shape_.n);
       }
     });
   }
@@ -91,6 +102,13 @@ class BlockedMatMul {
   static constexpr int64_t kBlockRows = 72;
   static constexpr int64_t kRowUnit = 4;
   static constexpr int64_t kPackCost = 8;  // Packing B takes as long as this many rows of A.
+
+  struct Piece {
+    int64_t matrix;
+    Range rows;
+    Range columns;
+    Range terms;
+  };
 
   int64_t column_unit() const { return 2 * routines_.lanes; }
 
@@ -113,12 +131,25 @@ class BlockedMatMul {
     }
   }
 
-  void MultiplyPiece(const Buffers& buffers, int part, int64_t matrix, Range rows,
-                     Range columns) const {
+  void MultiplyBySums(const Buffers& buffers) const {
+    T* const c = buffers.out<T>();
+    RunParts(parts_, [&](int part) {
+      Multiply(buffers, part, {0, {0, shape_.m}, {0, shape_.n}, PartOf(shape_.k, part, parts_)},
+               part == 0 ? c : partials_.In(buffers, part));
+    });
+    ParallelFor(shape_.m * shape_.n, 0.5 * parts_, [&](Range range) {
+      for (int part = 1; part < parts_; ++part) {
+        add_(c + range.begin, partials_.In(buffers, part) + range.begin, nullptr, c + range.begin,
+             range.size());
+      }
+    });
+  }
+
+  void Multiply(const Buffers& buffers, int part, const Piece& piece, T* c) const {
+    const auto& [matrix, rows, columns, terms] = piece;
     const auto& [transpose_a, transpose_b, m, n, k, batch, count] = shape_;
     const T* const a = buffers.in<T>(0) + shape_.Offset(0, matrix);
     const T* const b = buffers.in<T>(1) + shape_.Offset(1, matrix);
-    T* const c = buffers.out<T>() + matrix * m * n;
     T* const packed_a = packed_a_.In(buffers, part);
     T* const packed_b = packed_b_.In(buffers, part);
     const int64_t b_row_stride = transpose_b ? 1 : n;
@@ -126,8 +157,8 @@ class BlockedMatMul {
 
     for (int64_t column = columns.begin; column < columns.end; column += width_) {
       const int64_t width = std::min(width_, columns.end - column);
-      for (int64_t term = 0; term == 0 || term < k; term += depth_) {
-        const int64_t depth = std::min(depth_, k - term);
+      for (int64_t term = terms.begin; term == 0 || term < terms.end; term += depth_) {
+        const int64_t depth = std::min(depth_, terms.end - term);
         routines_.pack({b + term * b_row_stride + column * b_column_stride, b_row_stride,
                         b_column_stride, depth, width, packed_b, 0, depth});
         const Segment all = {0, 0, depth};
@@ -142,7 +173,7 @@ class BlockedMatMul {
                                 .c_rows = c_rows_.data(),
                                 .rows = std::min(height_, rows.end - row),
                                 .columns = width,
-                                .accumulate = term > 0};
+                                .accumulate = term > terms.begin};
           if (packs_a_) {
             for (int64_t i = 0; i < depth; ++i) {
               std::copy_n(product.a + i * m, product.rows, packed_a + i * height_);
@@ -158,7 +189,9 @@ class BlockedMatMul {
 
   MatMulShape shape_;
   TypedRoutines<T> routines_;
+  MapRoutine add_;
   int parts_ = 1;
+  bool splits_sum_ = false;
   int down_ = 1;
   int across_ = 1;
   int64_t depth_ = 0;
@@ -170,6 +203,7 @@ class BlockedMatMul {
   WorkspaceLayout layout_;
   WorkspaceLayout::Array<T> packed_b_;
   WorkspaceLayout::Array<T> packed_a_;
+  WorkspaceLayout::Array<T> partials_;
 };
 
 // T is unsigned, so that sums wrap.
@@ -197,8 +231,9 @@ Kernel BindMatMul(const BoundNode& node) {
   const MatMulShape shape(node);
   if (node.input_dtype() == DType::kInt32) return IntegerMatMul<uint32_t>(shape);
   if (node.input_dtype() == DType::kInt64) return IntegerMatMul<uint64_t>(shape);
-  return VisitFloatType(node.input_dtype(),
-                        [&]<typename T>(T) { return KernelOf(BlockedMatMul<T>(shape)); });
+  return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
+    return KernelOf(BlockedMatMul<T>(shape, node.input_dtype()));
+  });
 }
 
 }  // namespace refluid::cpu

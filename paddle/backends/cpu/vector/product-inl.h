@@ -19,22 +19,38 @@ HWY_INLINE void CopyElements(const T* from, T* to, int64_t count) {
 }
 
 template <typename T>
+HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64_t width) {
+  const hn::ScalableTag<T> d;
+  const int64_t used = std::min(width, p.columns - column);
+  const T* from = p.b + rows.begin * p.row_stride + column * p.column_stride;
+  T* to = p.packed_b + column * p.depth + (p.first_row + rows.begin) * width;
+  if (p.column_stride == 1 && used == 2 * kLanes<T>) {
+    for (int64_t left = rows.size(); left > 0; --left, from += p.row_stride, to += width) {
+      hn::StoreU(hn::LoadU(d, from), d, to);
+      hn::StoreU(hn::LoadU(d, from + kLanes<T>), d, to + kLanes<T>);
+    }
+    return;
+  }
+  for (int64_t left = rows.size(); left > 0; --left, from += p.row_stride, to += width) {
+    if (used < width) hn::StoreU(hn::Zero(d), d, to + width - kLanes<T>);
+    if (p.column_stride == 1) {
+      CopyElements(from, to, used);
+    } else {
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < used; ++i) to[i] = from[i * p.column_stride];
+    }
+  }
+}
+
+template <typename T>
 void Pack(const Packing<T>& given) {
   const Packing<T> p = given;  // A copy, which the stores cannot alias.
-  const hn::ScalableTag<T> d;
-  for (int64_t column = 0, width = 0; column < p.columns; column += width) {
-    width = PanelVectors<T>(p.columns - column) * kLanes<T>;
-    const int64_t used = std::min(width, p.columns - column);
-    const T* from = p.b + column * p.column_stride;
-    T* to = p.packed_b + column * p.depth + p.first_row * width;
-    for (int64_t row = 0; row < p.rows; ++row, from += p.row_stride, to += width) {
-      if (used < width) hn::StoreU(hn::Zero(d), d, to + width - kLanes<T>);
-      if (p.column_stride == 1) {
-        CopyElements(from, to, used);
-      } else {
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < used; ++i) to[i] = from[i * p.column_stride];
-      }
+  // Either way, B is read as a few sequential streams, which the processor prefetches.
+  const int64_t block = p.column_stride == 1 ? 4 : p.rows;
+  for (int64_t row = 0; row < p.rows; row += block) {
+    for (int64_t column = 0, width = 0; column < p.columns; column += width) {
+      width = PanelVectors<T>(p.columns - column) * kLanes<T>;
+      PackPanel(p, {row, std::min(row + block, p.rows)}, column, width);
     }
   }
 }
