@@ -3,8 +3,10 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "paddle/base/processors.h"
+#include "paddle/base/profiler.h"
 #include "paddle/executor/placement.h"
 #include "paddle/graph/primitives.h"
 #include "paddle/tensor/allocation.h"
@@ -138,20 +140,44 @@ void Frame::RunStage(int stage) {
       for (size_t i = 0; i < node.sizes.size(); ++i) {
         SetSymbol(node.sizes[i], buffers.in<int64_t>()[i], stage + 1);
       }
-      continue;
-    }
-    try {
-      kernels_[index].run(buffers);
-    } catch (Error& error) {
-      plan_.graph->Blame(node.origin, error, &sizes_);
-      throw;
+    } else {
+      RunKernel(index, buffers);
     }
   }
   warm_stages_ = std::max(warm_stages_, stage + 1);
 }
 
+void Frame::RunKernel(int index, const Buffers& buffers) {
+  using Clock = std::chrono::steady_clock;
+  const auto start = seconds_.empty() ? Clock::time_point() : Clock::now();
+  try {
+    kernels_[index].run(buffers);
+  } catch (Error& error) {
+    plan_.graph->Blame(plan_.instructions[index].node->origin, error, &sizes_);
+    throw;
+  }
+  if (!seconds_.empty())
+    seconds_[index] = std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void Frame::RecordProfile() const {
+  std::map<int, double> by_origin;
+  for (size_t index = 0; index < seconds_.size(); ++index) {
+    if (seconds_[index] == 0) continue;
+    const Node& node = *plan_.instructions[index].node;
+    by_origin[node.origin] += seconds_[index];
+    VLOG(2) << '%' << node.id << ' ' << node.primitive->name() << ' ' << seconds_[index] * 1e6
+            << " us";
+  }
+  for (const auto& [origin, seconds] : by_origin) {
+    const std::string& type = plan_.graph->origins[origin].op_type;
+    RecordCall(type.empty() ? "feed" : type, seconds);
+  }
+}
+
 void Frame::Run(FunctionRef<std::byte*(int, size_t)> destination) {
   const FlushSubnormals flush;
+  seconds_.assign(IsProfiling() ? kernels_.size() : 0, 0);
   for (int stage = 0; stage < plan_.stages.size(); ++stage) {
     if (stage >= bound_stages_) BindStage(stage);
     // Updates wait for all checks, which reads of sizes are, so they belong to the last stage.
@@ -161,6 +187,7 @@ void Frame::Run(FunctionRef<std::byte*(int, size_t)> destination) {
     }
     RunStage(stage);
   }
+  RecordProfile();
 }
 
 Tensor Frame::CopyResult(int index) const {

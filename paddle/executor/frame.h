@@ -47,6 +47,8 @@ class Frame {
   void BindKernels(Plan::Stage stage);
   void PlaceTemporaries(int stage);
   void RunStage(int stage);
+  void RunKernel(int index, const Buffers& buffers);
+  void RecordProfile() const;
 
   const Plan& plan_;
   std::vector<int64_t> sizes_;
@@ -62,6 +64,7 @@ class Frame {
   std::vector<Arena> arenas_;          // By stage.
   Arena scratch_;
   Workspace workspace_;
+  std::vector<double> seconds_;  // By instruction, and empty unless this run is profiled.
 };
 
 }  // namespace refluid

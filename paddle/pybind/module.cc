@@ -5,6 +5,7 @@
 #include "paddle/backends/cpu/backend.h"
 #include "paddle/base/error.h"
 #include "paddle/base/flags.h"
+#include "paddle/base/profiler.h"
 #include "paddle/base/thread_pool.h"
 #include "paddle/pybind/bindings.h"
 
@@ -44,6 +45,17 @@ void BindErrors(py::module_& module) {
   });
 }
 
+void BindProfiler(py::module_& module) {
+  py::class_<Timing>(module, "Timing")
+      .def_readonly("calls", &Timing::calls)
+      .def_readonly("total_seconds", &Timing::total_seconds)
+      .def_readonly("min_seconds", &Timing::min_seconds)
+      .def_readonly("max_seconds", &Timing::max_seconds);
+  module.def("is_profiling", IsProfiling);
+  module.def("set_profiling", SetProfiling);
+  module.def("take_profile", TakeProfile);
+}
+
 }  // namespace
 }  // namespace refluid
 
@@ -56,6 +68,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("set_flag", SetFlag);
   module.def("vector_levels", cpu::VectorLevels);
   module.def("thread_count", ThreadCount);
+  BindProfiler(module);
   BindPrograms(module);
   BindOperators(module);
   BindTensors(module);

@@ -22,6 +22,17 @@ def vector_levels() -> list[str]:
 
 def thread_count() -> int: ...
 
+class Timing:
+    calls: int
+    total_seconds: float
+    min_seconds: float
+    max_seconds: float
+
+def is_profiling() -> bool: ...
+def set_profiling(on: bool) -> None: ...
+def take_profile() -> dict[str, Timing]:
+    """The time of each operator type since the last call."""
+
 class CPUPlace: ...
 
 class LoDTensor:
