@@ -22,6 +22,7 @@ from paddle.fluid.layers.metric_op import *
 from paddle.fluid.layers.normalization import *
 from paddle.fluid.layers.pooling import *
 from paddle.fluid.layers.random import *
+from paddle.fluid.layers.readers import *
 from paddle.fluid.layers.reduction import *
 from paddle.fluid.layers.shapes import *
 from paddle.fluid.layers.slicing import *
