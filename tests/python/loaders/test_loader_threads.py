@@ -98,6 +98,26 @@ def test_reset_leaves_a_stuck_generator_and_passes_never_overlap(exe, monkeypatc
     assert events == ["enter", "leave"] * 2
 
 
+@pytest.mark.parametrize("launched", [False, True])
+def test_ctrl_c_inside_start_leaves_the_loader_usable(exe, monkeypatch, launched):
+    def interrupted(thread):
+        if launched:
+            threading.Thread.start(thread)
+        raise KeyboardInterrupt
+
+    others = loader_threads()
+    x, y = inputs()
+    loader = started([x, y])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(batch_queue._Epoch, "start", interrupted)
+        loader.start()
+    wait_until(lambda: loader_threads() <= others)
+    with pytest.raises(RuntimeError, match="not started"):
+        exe.run()
+    loader.start()
+    assert read_to_end(exe, x) == [0, 1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("iterable", [True, False])
 def test_dropping_a_loader_ends_its_thread(exe, iterable):
     others = loader_threads()

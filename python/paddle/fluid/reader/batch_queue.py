@@ -42,14 +42,20 @@ class BatchQueue:
     def _start(self, reader: BatchReader) -> None:
         self._stop()
         epoch = _Epoch(reader, self._capacity, previous=self._epoch)
-        self._cancel = weakref.finalize(self, epoch.cancel)  # Also runs if the queue is dropped.
-        epoch.start()
-        self._epoch = epoch
+        self._on_drop = weakref.finalize(self, epoch.cancel)
+        try:
+            self._epoch = epoch
+            epoch.start()
+        except BaseException:  # Ctrl-C may have come before or after the thread began.
+            self._stop()
+            raise
 
     def _stop(self) -> None:
-        if self._epoch and self._started:
-            self._cancel()
-            self._epoch.join(_PATIENCE)
+        if self._epoch:
+            running = self._started
+            self._epoch.cancel()
+            self._on_drop.detach()
+            self._epoch.wait(_PATIENCE if running else 0)
 
     def _take(self, count: int) -> list[Batch]:
         """The next `count` batches. At the end there are fewer or, with `drop_last`, none."""
@@ -82,7 +88,7 @@ class _Epoch(threading.Thread):
     def run(self) -> None:
         try:
             if self._previous:  # Two passes at once would race over the generator's state.
-                self._previous.join()
+                self._previous.wait()
                 self._previous = None
             if not self.cancelled:
                 self._fill()
@@ -129,6 +135,11 @@ class _Epoch(threading.Thread):
     def size(self) -> int:
         return max(0, self._ready.qsize() - self._ended)
 
+    def wait(self, seconds: float | None = None) -> None:
+        """Like `join`, which raises if the thread never began."""
+        if self.is_alive():
+            self.join(seconds)
+
     def cancel(self) -> None:
         self.cancelled = True
         self._ready = SimpleQueue()  # Frees the batches.
@@ -142,4 +153,4 @@ def _stop_all() -> None:
     for epoch in epochs:
         epoch.cancel()
     for epoch in epochs:
-        epoch.join(_PATIENCE)
+        epoch.wait(_PATIENCE)
