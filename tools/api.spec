@@ -116,6 +116,7 @@ paddle.fluid.core.BlockDesc.parent
 paddle.fluid.core.BlockDesc.var
 paddle.fluid.core.CPUPlace
 paddle.fluid.core.CUDAPlace(device_id)
+paddle.fluid.core.EOFException
 paddle.fluid.core.EnforceNotMet
 paddle.fluid.core.FileError
 paddle.fluid.core.InvalidArgumentError
@@ -355,6 +356,20 @@ paddle.fluid.input.embedding(input, size, is_sparse=False, is_distributed=False,
 paddle.fluid.input.one_hot(input, depth, allow_out_of_range=False)
 paddle.fluid.io
 paddle.fluid.io.ComposeNotAligned
+paddle.fluid.io.DataLoader()
+paddle.fluid.io.DataLoader.from_generator(feed_list=None, capacity=None, use_double_buffer=True, iterable=True, return_list=False, use_multiprocess=False, drop_last=True)
+paddle.fluid.io.PyReader(feed_list=None, capacity=None, use_double_buffer=True, iterable=True, return_list=False)
+paddle.fluid.io.PyReader.decorate_batch_generator(self, reader, places=None)
+paddle.fluid.io.PyReader.decorate_sample_generator(self, sample_generator, batch_size, drop_last=True, places=None)
+paddle.fluid.io.PyReader.decorate_sample_list_generator(self, reader, places=None)
+paddle.fluid.io.PyReader.iterable
+paddle.fluid.io.PyReader.next(self)
+paddle.fluid.io.PyReader.queue
+paddle.fluid.io.PyReader.reset(self)
+paddle.fluid.io.PyReader.set_batch_generator(self, reader, places=None)
+paddle.fluid.io.PyReader.set_sample_generator(self, reader, batch_size, drop_last=True, places=None)
+paddle.fluid.io.PyReader.set_sample_list_generator(self, reader, places=None)
+paddle.fluid.io.PyReader.start(self)
 paddle.fluid.io.append_fetch_ops(inference_program, fetch_target_names, fetch_holder_name='fetch')
 paddle.fluid.io.batch(reader, batch_size, drop_last=False)
 paddle.fluid.io.buffered(reader, size)
@@ -438,12 +453,14 @@ paddle.fluid.layers.cos(x, name=None)
 paddle.fluid.layers.cosine_decay(learning_rate, step_each_epoch, epochs)
 paddle.fluid.layers.create_global_var(shape, value, dtype, persistable=False, force_cpu=False, name=None)
 paddle.fluid.layers.create_parameter(shape, dtype, name=None, attr=None, is_bias=False, default_initializer=None)
+paddle.fluid.layers.create_py_reader_by_data(capacity, feed_list, name=None, use_double_buffer=True)
 paddle.fluid.layers.create_tensor(dtype, name=None, persistable=False)
 paddle.fluid.layers.cross_entropy(input, label, soft_label=False, ignore_index=-100)
 paddle.fluid.layers.cumsum(x, axis=None, exclusive=None, reverse=None)
 paddle.fluid.layers.data(name, shape, append_batch_size=True, dtype='float32', lod_level=0, type='<VarType>', stop_gradient=True)
 paddle.fluid.layers.diag(diagonal)
 paddle.fluid.layers.dice_loss(input, label, epsilon=1e-05, name=None)
+paddle.fluid.layers.double_buffer(reader, place=None, name=None)
 paddle.fluid.layers.dropout(x, dropout_prob, is_test=False, seed=None, name=None, dropout_implementation='downgrade_in_infer')
 paddle.fluid.layers.elementwise_add(x, y, axis=-1, act=None, name=None)
 paddle.fluid.layers.elementwise_div(x, y, axis=-1, act=None, name=None)
@@ -526,9 +543,11 @@ paddle.fluid.layers.polynomial_decay(learning_rate, decay_steps, end_learning_ra
 paddle.fluid.layers.pool2d(input, pool_size=-1, pool_type='max', pool_stride=1, pool_padding=0, global_pooling=False, use_cudnn=True, ceil_mode=False, name=None, exclusive=True, data_format='NCHW')
 paddle.fluid.layers.pow(x, factor=1.0, name=None)
 paddle.fluid.layers.prelu(x, mode, param_attr=None, name=None)
+paddle.fluid.layers.py_reader(capacity, shapes, dtypes, lod_levels=None, name=None, use_double_buffer=True)
 paddle.fluid.layers.randn(shape, out=None, dtype=None, device=None, stop_gradient=True, name=None)
 paddle.fluid.layers.range(start, end, step, dtype)
 paddle.fluid.layers.rank(input)
+paddle.fluid.layers.read_file(reader)
 paddle.fluid.layers.reciprocal(x, name=None)
 paddle.fluid.layers.reduce_all(input, dim=None, keep_dim=False, name=None)
 paddle.fluid.layers.reduce_any(input, dim=None, keep_dim=False, name=None)
@@ -642,7 +661,24 @@ paddle.fluid.optimizer.SGDOptimizer(learning_rate, parameter_list=None, regulari
 paddle.fluid.param_attr
 paddle.fluid.param_attr.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
 paddle.fluid.param_attr.ParamAttrLike
+paddle.fluid.profiler
+paddle.fluid.profiler.profiler(state, sorted_key=None, profile_path='/tmp/profile', tracer_option='Default')
+paddle.fluid.profiler.reset_profiler()
+paddle.fluid.profiler.start_profiler(state, tracer_option='Default')
+paddle.fluid.profiler.stop_profiler(sorted_key=None, profile_path='/tmp/profile')
 paddle.fluid.program_guard(main_program, startup_program=None)
+paddle.fluid.reader
+paddle.fluid.reader.DataLoader()
+paddle.fluid.reader.GeneratorLoader(feed_list=None, capacity=None, use_double_buffer=True, iterable=True, return_list=False, drop_last=True)
+paddle.fluid.reader.GeneratorLoader.iterable
+paddle.fluid.reader.GeneratorLoader.next(self)
+paddle.fluid.reader.GeneratorLoader.queue
+paddle.fluid.reader.GeneratorLoader.reset(self)
+paddle.fluid.reader.GeneratorLoader.set_batch_generator(self, reader, places=None)
+paddle.fluid.reader.GeneratorLoader.set_sample_generator(self, reader, batch_size, drop_last=True, places=None)
+paddle.fluid.reader.GeneratorLoader.set_sample_list_generator(self, reader, places=None)
+paddle.fluid.reader.GeneratorLoader.start(self)
+paddle.fluid.reader.PyReader(feed_list=None, capacity=None, use_double_buffer=True, iterable=True, return_list=False)
 paddle.fluid.regularizer
 paddle.fluid.regularizer.L1Decay(regularization_coeff=0.0)
 paddle.fluid.regularizer.L1DecayRegularizer(regularization_coeff=0.0)
