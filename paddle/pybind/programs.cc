@@ -3,6 +3,7 @@
 #include "paddle/base/error.h"
 #include "paddle/operators/add_op.h"
 #include "paddle/program/prune.h"
+#include "paddle/program/replicate.h"
 #include "paddle/program/wire_format.h"
 #include "paddle/pybind/attributes.h"
 #include "paddle/pybind/bindings.h"
@@ -212,7 +213,12 @@ void BindProgramDesc(py::module_& module) {
           "version"_a = 1008005)
       .def("set_test_mode", SetTestMode)
       .def("without_training_ops", WithoutTrainingOps)
-      .def("pruned", Prune, "fed"_a, "target_vars"_a, "target_op_ids"_a);
+      .def("pruned", Prune, "fed"_a, "target_vars"_a, "target_op_ids"_a)
+      .def("replicated", [](const Program& self, int place_count, const Names& fed, int scale) {
+        Replicas replicas = Replicate(self, place_count, fed, static_cast<GradientScale>(scale));
+        return std::pair(std::move(replicas.program), std::move(replicas.per_place));
+      });
+  module.def("name_in_place", NameInPlace);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ from paddle import installation  # noqa: F401
 from paddle.fluid import (
     backward,
     clip,
+    compiler,
     core,
     data_feeder,
     executor,
@@ -16,14 +17,25 @@ from paddle.fluid import (
     lod_tensor,
     nets,
     optimizer,
+    parallel_executor,
     param_attr,
     profiler,
     reader,
     regularizer,
     unique_name,
+    wrapped_decorator,
 )
 from paddle.fluid.backward import append_backward, gradients
-from paddle.fluid.core import CPUPlace, CUDAPlace, LoDTensor, Scope, is_compiled_with_cuda
+from paddle.fluid.compiler import BuildStrategy, CompiledProgram, ExecutionStrategy
+from paddle.fluid.core import (
+    CPUPlace,
+    CUDAPlace,
+    LoDTensor,
+    Scope,
+    XPUPlace,
+    is_compiled_with_cuda,
+    is_compiled_with_xpu,
+)
 from paddle.fluid.data import data
 from paddle.fluid.data_feeder import DataFeeder
 from paddle.fluid.executor import Executor, global_scope, scope_guard
@@ -46,24 +58,31 @@ from paddle.fluid.input import embedding, one_hot
 from paddle.fluid.io import load, load_program_state, save, set_program_state
 from paddle.fluid.lod_tensor import create_lod_tensor, create_random_int_lodtensor
 from paddle.fluid.memory_hints import memory_optimize, release_memory
+from paddle.fluid.parallel_executor import ParallelExecutor
 from paddle.fluid.param_attr import ParamAttr
 
 Tensor = LoDTensor
 
 __all__ = [
+    "BuildStrategy",
     "CPUPlace",
     "CUDAPlace",
+    "CompiledProgram",
     "DataFeeder",
+    "ExecutionStrategy",
     "Executor",
     "LoDTensor",
+    "ParallelExecutor",
     "ParamAttr",
     "Program",
     "Scope",
     "Tensor",
     "Variable",
+    "XPUPlace",
     "append_backward",
     "backward",
     "clip",
+    "compiler",
     "core",
     "cpu_places",
     "create_lod_tensor",
@@ -85,6 +104,7 @@ __all__ = [
     "input",
     "io",
     "is_compiled_with_cuda",
+    "is_compiled_with_xpu",
     "layer_helper",
     "layers",
     "load",
@@ -95,6 +115,7 @@ __all__ = [
     "nets",
     "one_hot",
     "optimizer",
+    "parallel_executor",
     "param_attr",
     "profiler",
     "program_guard",
@@ -107,4 +128,5 @@ __all__ = [
     "set_flags",
     "set_program_state",
     "unique_name",
+    "wrapped_decorator",
 ]

@@ -212,6 +212,16 @@ class ProgramDesc:
         self, fed: Sequence[str], target_vars: Sequence[str], target_op_ids: Sequence[int]
     ) -> ProgramDesc:
         """A copy with only what the targets need, given the fed variables."""
+    def replicated(
+        self, place_count: int, fed: Sequence[str], gradient_scale: int, /
+    ) -> tuple[ProgramDesc, set[str]]:
+        """A data-parallel copy, and the variables that end its run with a value in each place.
+
+        Each place is fed its own `fed`. `gradient_scale` is a GradientScaleStrategy's number.
+        """
+
+def name_in_place(name: str, place: int, /) -> str:
+    """The name of a place's own variable in a replicated program."""
 
 def append_gradients(
     program: ProgramDesc,
@@ -257,4 +267,3 @@ class Executor:
 
 # The int64[2] variable of a scope that random ops draw from: a seed, and a count of runs.
 RANDOM_STATE: str
-

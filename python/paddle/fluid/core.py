@@ -45,9 +45,11 @@ __all__ = [
     "UnimplementedError",
     "VarDesc",
     "Variable",
+    "XPUPlace",
     "get_cuda_device_count",
     "grad_var_suffix",
     "is_compiled_with_cuda",
+    "is_compiled_with_xpu",
     "op_proto_and_checker_maker",
     "operator_schemas",
     "thread_count",
@@ -74,6 +76,18 @@ class CUDAPlace:
             f"CUDAPlace({device_id}) needs a CUDA back end, and this build has none. "
             "Use fluid.CPUPlace(), or ask fluid.is_compiled_with_cuda() first."
         )
+
+
+class XPUPlace:
+    """A Kunlun accelerator. There is no back end for it, so making one raises."""
+
+    def __init__(self, device_id: int) -> None:
+        raise UnimplementedError(f"XPUPlace({device_id}) is not supported. Use fluid.CPUPlace().")
+
+
+def is_compiled_with_xpu() -> bool:
+    """Always false."""
+    return False
 
 
 def is_compiled_with_cuda() -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from paddle.fluid import _core, core
+from paddle.fluid.compiler import CompiledProgram
 from paddle.fluid.framework import Operator, Program, as_list, default_main_program, name_of
 from paddle.fluid.reader.feeding import next_feeds
 from paddle.fluid.single_value import SingleValue
@@ -46,7 +47,7 @@ class Executor:
 
     def run(
         self,
-        program: Program | None = None,
+        program: Program | CompiledProgram | None = None,
         feed: Mapping[str, Any] | Sequence[Any] | None = None,
         fetch_list: Any = None,
         feed_var_name: str = "feed",
@@ -61,6 +62,9 @@ class Executor:
 
         A program with a started loader also takes that loader's next batch.
 
+        A data-parallel CompiledProgram splits `feed`, or takes a list with a feed for each place.
+        A fetch is the places' values joined along axis 0 or, without `return_merged`, their list.
+
         With `use_prune`, only what the fetches and the optimizers need runs. Putting the result
         of `minimize` in `fetch_list` prunes too, and leaves out the other optimizers.
         """
@@ -73,24 +77,32 @@ class Executor:
         # A small model's whole step takes microseconds, so the usual call goes straight through.
         if type(fetch_list) is list and type(feed) is dict and not use_prune:
             try:
-                desc, readings = program.desc, program._readings
                 names = [var if type(var) is str else var.name for var in fetch_list]
             except AttributeError:
                 pass
             else:
-                if not readings:
-                    return self._run(desc, scope, feed, names, return_numpy)
+                if type(program) is CompiledProgram and return_merged:
+                    program = program._simplest(scope, feed)
+                if type(program) is Program and not program._readings:
+                    return self._run(program.desc, scope, feed, names, return_numpy)
 
-        if not isinstance(program, Program):
+        if isinstance(program, CompiledProgram):
+            compiled, feeds = program, program._feeds(feed)
+            program = program._program
+        elif isinstance(program, Program):
+            compiled, feeds = None, [_single_feed(feed)]
+        else:
             raise TypeError(f"program must be a Program, but is {type(program).__name__}.")
-        feed = _single_feed(feed)
         names, updates = _split_fetches(fetch_list)
         if use_prune or updates:
             revision = program.desc.revision(), len(program._readings)
-            program = self._pruned(program, revision, tuple(feed), tuple(names), updates)
+            program = self._pruned(program, revision, tuple(feeds[0]), tuple(names), updates)
         if program._readings:
-            feed |= next_feeds(program, 1, feed)[0]
-        return self._run(program.desc, scope, feed, names, return_numpy)
+            loaded = next_feeds(program, len(feeds), feeds[0])
+            feeds = [{**own, **batch} for own, batch in zip(feeds, loaded)]
+        if compiled is None:
+            return self._run(program.desc, scope, dict(feeds[0]), names, return_numpy)
+        return compiled._run(self._run, program, scope, feeds, names, return_numpy, return_merged)
 
     def close(self) -> None:
         """Frees the compiled plans and their memory."""
@@ -104,7 +116,7 @@ def _single_feed(feed: object) -> dict[str, Any]:
         if len(feed) > 1:
             raise ValueError(
                 f"feed has a dict for each of {len(feed)} places, but a Program runs on one. "
-                "If it comes from a loader, give that loader one place."
+                "Use CompiledProgram(program).with_data_parallel(), or give the loader one place."
             )
         feed = feed[0]
     if not isinstance(feed, Mapping | None):

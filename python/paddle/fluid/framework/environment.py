@@ -24,7 +24,10 @@ def set_flags(flags: Mapping[str, bool | int | float | str]) -> None:
 def cpu_places(device_count: int | None = None) -> list[core.CPUPlace]:
     """`device_count` CPU places; by default CPU_NUM of them, or one."""
     if device_count is None:
-        device_count = int(os.environ.get("CPU_NUM", "1"))
+        text = os.environ.get("CPU_NUM", "1").strip()
+        if not text.isdecimal() or int(text) < 1:
+            raise ValueError(f"CPU_NUM must be a number of places, from 1, but is {text!r}.")
+        device_count = int(text)
     return [core.CPUPlace() for _ in range(device_count)]
 
 

@@ -12,11 +12,18 @@ import numpy as np
 import numpy.typing as npt
 
 from paddle.fluid import core
-from paddle.fluid.framework import Program, Variable
+from paddle.fluid.framework import Variable
 from paddle.fluid.io import record_files
 from paddle.fluid.io.atomic_folder import PathLike, Writer, snapshot, write_files
 from paddle.fluid.io.scope_values import Value, assign, check_fit, describe_names, values_of
-from paddle.fluid.io.selection import is_belong_to_optimizer, is_parameter, is_persistable, select
+from paddle.fluid.io.selection import (
+    AnyProgram,
+    is_belong_to_optimizer,
+    is_parameter,
+    is_persistable,
+    program_or_default,
+    select,
+)
 from paddle.utils import array_pickle
 
 __all__ = ["load", "load_program_state", "save", "set_program_state"]
@@ -24,7 +31,7 @@ __all__ = ["load", "load_program_state", "save", "set_program_state"]
 State: TypeAlias = dict[str, npt.NDArray[Any]]
 
 
-def save(program: Program, model_path: PathLike) -> None:
+def save(program: AnyProgram, model_path: PathLike) -> None:
     """Writes `model_path` + .pdparams, .pdopt and .pdmodel: all three, or none."""
     folder, prefix = os.path.split(model_path)
     if not prefix:
@@ -32,6 +39,7 @@ def save(program: Program, model_path: PathLike) -> None:
             f"model_path must end in a name for the files, as in {folder}/model, "
             f"but it is {str(model_path)!r}."
         )
+    program = program_or_default(program)
     parameters = select(program, is_parameter)
     values = values_of(parameters + select(program, is_belong_to_optimizer))
     if sparse := [name for name, value in values.items() if isinstance(value, core.SelectedRows)]:
@@ -46,7 +54,7 @@ def save(program: Program, model_path: PathLike) -> None:
 
 
 def load(
-    program: Program,
+    program: AnyProgram,
     model_path: PathLike,
     executor: object = None,
     var_list: Iterable[Variable] | None = None,
@@ -84,7 +92,7 @@ def load_program_state(model_path: PathLike, var_list: Iterable[Variable] | None
         return _as_arrays(values | record_files.read_random_state(saved, None))
 
 
-def set_program_state(program: Program, state_dict: Mapping[str, npt.ArrayLike]) -> None:
+def set_program_state(program: AnyProgram, state_dict: Mapping[str, npt.ArrayLike]) -> None:
     """Sets the program's variables that `state_dict` names, and warns of its other names."""
     variables = select(program, lambda var: is_persistable(var) and var.name in state_dict)
     wanted = {var.name for var in variables} | {core.RANDOM_STATE}

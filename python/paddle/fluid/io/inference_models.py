@@ -11,7 +11,7 @@ from paddle.fluid.framework import Block, Program, Variable, VarType, as_list, n
 from paddle.fluid.io import record_files
 from paddle.fluid.io.atomic_folder import PathLike, Snapshot, snapshot, write_files
 from paddle.fluid.io.scope_values import assign, values_of
-from paddle.fluid.io.selection import is_persistable, program_or_default, select
+from paddle.fluid.io.selection import AnyProgram, is_persistable, program_or_default, select
 from paddle.fluid.io.variables import load_selected
 
 __all__ = [
@@ -23,7 +23,7 @@ __all__ = [
 ]
 
 
-def get_inference_program(target_vars: Any, main_program: Program | None = None) -> Program:
+def get_inference_program(target_vars: Any, main_program: AnyProgram | None = None) -> Program:
     """A copy of the program, in test mode, with only the ops that the targets need.
 
     A target is a Variable, its name, or an evaluator, which stands for its states and metrics.
@@ -41,7 +41,7 @@ def save_inference_model(
     feeded_var_names: str | Sequence[str],
     target_vars: Variable | Sequence[Variable],
     executor: object,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     model_filename: str | None = None,
     params_filename: str | None = None,
     export_for_deployment: bool = True,

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+from paddle.fluid.compiler import CompiledProgram
 from paddle.fluid.framework import Parameter, Program, Variable, VarType, default_main_program
 
 __all__ = [
+    "AnyProgram",
     "Predicate",
     "get_program_parameter",
     "get_program_persistable_vars",
@@ -15,6 +17,7 @@ __all__ = [
     "select",
 ]
 
+AnyProgram = Program | CompiledProgram
 Predicate = Callable[[Variable], object]
 
 _KINDS_WITHOUT_VALUE = (VarType.FEED_MINIBATCH, VarType.FETCH_LIST, VarType.READER, VarType.RAW)
@@ -45,16 +48,18 @@ def get_program_persistable_vars(program: Program) -> list[Variable]:
     return list(filter(is_persistable, program.list_vars()))
 
 
-def program_or_default(program: Program | None) -> Program:
+def program_or_default(program: AnyProgram | None) -> Program:
     if program is None:
         return default_main_program()
+    if isinstance(program, CompiledProgram):
+        return program._program
     if not isinstance(program, Program):
         raise TypeError(f"Expected a Program, but got {type(program).__name__}.")
     return program
 
 
 def select(
-    program: Program | None,
+    program: AnyProgram | None,
     predicate: Predicate | None,
     variables: Iterable[Variable] | None = None,
 ) -> list[Variable]:

@@ -10,11 +10,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from paddle.fluid import _core, core
-from paddle.fluid.framework import Program, Variable
+from paddle.fluid.framework import Variable
 from paddle.fluid.io import record_files
 from paddle.fluid.io.atomic_folder import PathLike, snapshot, write_files
 from paddle.fluid.io.scope_values import assign, values_of
-from paddle.fluid.io.selection import Predicate, is_parameter, is_persistable, select
+from paddle.fluid.io.selection import AnyProgram, Predicate, is_parameter, is_persistable, select
 
 __all__ = [
     "load_params",
@@ -30,7 +30,7 @@ __all__ = [
 def save_vars(
     executor: object,
     dirname: PathLike | None,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     vars: Iterable[Variable] | None = None,
     predicate: Predicate | None = None,
     filename: PathLike | None = None,
@@ -45,7 +45,7 @@ def save_vars(
 def save_params(
     executor: object,
     dirname: PathLike | None,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     filename: PathLike | None = None,
 ) -> bytes | None:
     """Saves the parameters. To resume training, use `save_persistables`."""
@@ -55,7 +55,7 @@ def save_params(
 def save_persistables(
     executor: object,
     dirname: PathLike | None,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     filename: PathLike | None = None,
 ) -> bytes | None:
     """Saves all that training needs to resume: parameters, optimizer state and random state."""
@@ -65,7 +65,7 @@ def save_persistables(
 def load_vars(
     executor: object,
     dirname: PathLike | None,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     vars: Iterable[Variable] | None = None,
     predicate: Predicate | None = None,
     filename: PathLike | bytes | None = None,
@@ -80,7 +80,7 @@ def load_vars(
 def load_params(
     executor: object,
     dirname: PathLike | None,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     filename: PathLike | bytes | None = None,
 ) -> None:
     """Loads the parameters."""
@@ -90,7 +90,7 @@ def load_params(
 def load_persistables(
     executor: object,
     dirname: PathLike | None,
-    main_program: Program | None = None,
+    main_program: AnyProgram | None = None,
     filename: PathLike | bytes | None = None,
 ) -> None:
     """Loads what `save_persistables` saved."""

@@ -1,0 +1,161 @@
+"""CompiledProgram, which runs a program on several places."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from paddle.fluid import _core, core
+from paddle.fluid.framework import Program, as_list, cpu_places, name_of
+from paddle.fluid.place_values import Feed, feeds_for_places, join
+from paddle.fluid.strategies import BuildStrategy, ExecutionStrategy
+
+__all__ = ["BuildStrategy", "CompiledProgram", "ExecutionStrategy"]
+
+_CUSTOMIZED = BuildStrategy.GradientScaleStrategy.Customized
+
+
+class CompiledProgram:
+    """A program with options, for `Executor.run`. On its own it runs just as the program does."""
+
+    def __init__(
+        self, program_or_graph: Program, build_strategy: BuildStrategy | None = None
+    ) -> None:
+        _check_type("program_or_graph", program_or_graph, Program)
+        self._program = program_or_graph
+        self._build_strategy = BuildStrategy() if build_strategy is None else build_strategy
+        _check_type("build_strategy", self._build_strategy, BuildStrategy)
+        self._is_data_parallel = False
+        self._is_inference = False
+        self._places: list[core.CPUPlace] | None = [core.CPUPlace()]
+        self._seed_name: str | None = None
+        self._share_vars_from: CompiledProgram | None = None
+        self._scope: core.Scope | None = None  # That of the last run.
+        self._replicated = lru_cache(maxsize=32)(_replicated)
+
+    def with_data_parallel(
+        self,
+        loss_name: str | None = None,
+        build_strategy: BuildStrategy | None = None,
+        exec_strategy: ExecutionStrategy | None = None,
+        share_vars_from: CompiledProgram | None = None,
+        places: core.CPUPlace | Sequence[core.CPUPlace] | None = None,
+    ) -> CompiledProgram:
+        """Makes each run share its batch among `places`, by default `fluid.cpu_places()`.
+
+        A program that trains needs `loss_name`. With `share_vars_from`, this program runs in the
+        scope where that one last ran.
+        """
+        if self._is_data_parallel:
+            raise core.PreconditionNotMetError("with_data_parallel was already called.")
+        for name, value, kind in [
+            ("build_strategy", build_strategy, BuildStrategy),
+            ("exec_strategy", exec_strategy, ExecutionStrategy),
+            ("share_vars_from", share_vars_from, CompiledProgram),
+        ]:
+            if value is not None:
+                _check_type(name, value, kind)
+        listed = None if places is None else as_list(places)
+        if listed == [] or not all(isinstance(place, core.CPUPlace) for place in listed or []):
+            raise ValueError(f"places must be a list such as fluid.cpu_places(), not {places!r}.")
+        block = self._program.global_block()
+        loss = name_of(loss_name) if loss_name else None
+        trains = any(op._has_role(core.OpRole.Loss) for op in block.ops) and any(
+            op._has_role(core.OpRole.Backward) for op in block.ops
+        )
+        if trains and not (loss and block.has_var(loss)):
+            raise ValueError(f"The program trains, so loss_name must name its loss, not {loss!r}.")
+
+        self._is_data_parallel = True
+        self._build_strategy = build_strategy or self._build_strategy
+        self._places = listed
+        self._seed_name = f"{loss}{core.grad_var_suffix()}" if trains else None
+        self._share_vars_from = share_vars_from
+        return self
+
+    @cached_property
+    def _place_count(self) -> int:
+        """Read at the first run, since scripts set CPU_NUM late."""
+        count = len(self._places or cpu_places())
+        if count > 1 and self._build_strategy.sync_batch_norm:
+            raise core.UnimplementedError(
+                f"sync_batch_norm needs one place, not {count}. One place gives its result."
+            )
+        return count
+
+    def _simplest(self, scope: core.Scope, feed: Feed) -> Program | CompiledProgram:
+        """The plain program, if a run of it would do the same."""
+        if (
+            self._place_count > 1
+            or self._share_vars_from
+            or self._seed_name in feed
+            or self._build_strategy.gradient_scale_strategy is _CUSTOMIZED
+        ):
+            return self
+        self._scope = scope
+        return self._program
+
+    def _feeds(self, feed: object) -> list[Feed]:
+        return feeds_for_places(feed, self._program.global_block(), self._place_count)
+
+    def _run(
+        self,
+        run: Callable[..., list[Any]],
+        program: Program,  # Ours, or a pruned copy.
+        scope: core.Scope,
+        feeds: list[Feed],
+        names: list[str],
+        return_numpy: bool,
+        return_merged: bool,
+    ) -> list[Any]:
+        if self._share_vars_from and self._share_vars_from._scope is not None:
+            scope = self._share_vars_from._scope
+        self._scope = scope
+        scale = self._build_strategy.gradient_scale_strategy
+        seed_is_fed = scale is _CUSTOMIZED and self._seed_name is not None
+        if not seed_is_fed and self._seed_name in feeds[0]:
+            warnings.warn(
+                f"The feed '{self._seed_name}' is ignored. To use it, set gradient_scale_strategy "
+                "to BuildStrategy.GradientScaleStrategy.Customized.",
+                stacklevel=3,
+            )
+        if len(feeds) == 1 and not seed_is_fed:
+            values = run(program.desc, scope, dict(feeds[0]), names, return_numpy)
+            return values if return_merged else [[value] for value in values]
+
+        places = range(len(feeds))
+        desc, per_place = self._replicated(
+            program.desc, program.desc.revision(), len(feeds), tuple(feeds[0]), scale
+        )
+        # A name that the program lacks gets one warning, not one for each place.
+        feed = dict(feeds[0]) | {
+            _core.name_in_place(name, place): value
+            for place in places[1:]
+            for name, value in feeds[place].items()
+            if program.global_block().has_var(name)
+        }
+        sources = [
+            [_core.name_in_place(name, place) if name in per_place else name for place in places]
+            for name in names
+        ]
+        fetched = list(dict.fromkeys(source for group in sources for source in group))
+        by_name = dict(zip(fetched, run(desc, scope, feed, fetched, return_numpy)))
+        groups = [[by_name[source] for source in group] for group in sources]
+        return list(map(join, names, groups)) if return_merged else groups
+
+
+def _replicated(
+    desc: core.ProgramDesc,
+    revision: int,  # Part of the cache's key.
+    place_count: int,
+    fed: tuple[str, ...],
+    gradient_scale: int,
+) -> tuple[core.ProgramDesc, set[str]]:
+    return desc.replicated(place_count, fed, gradient_scale)
+
+
+def _check_type(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__}, but is {type(value).__name__}.")
