@@ -34,12 +34,56 @@ paddle.dataset.uci_housing.test()
 paddle.dataset.uci_housing.train()
 paddle.enable_static()
 paddle.fluid
+paddle.fluid.BuildStrategy(gradient_scale_strategy='<_GradientScale>', reduce_strategy='<_Reduce>', sync_batch_norm=False, async_mode=False, num_trainers=1, trainer_id=0, cache_runtime_context=False, debug_graphviz_path='', enable_auto_fusion=False, enable_backward_optimizer_op_deps=True, enable_inplace=True, enable_sequential_execution=False, fuse_all_optimizer_ops=False, fuse_all_reduce_ops=True, fuse_bn_act_ops=False, fuse_broadcast_ops=True, fuse_elewise_add_act_ops=False, fuse_relu_depthwise_conv=False, hierarchical_allreduce_inter_nranks=0, is_distribution=False, memory_optimize=None, mkldnn_enabled_op_types='<_HAS_DEFAULT_FACTORY_CLASS>', nccl_comm_num=1, remove_unnecessary_lock=True, trainers_endpoints='<_HAS_DEFAULT_FACTORY_CLASS>', use_hierarchical_allreduce=False)
+paddle.fluid.BuildStrategy.GradientScaleStrategy(value, names=None, *, module=None, qualname=None, type=None, start=1, boundary=None)
+paddle.fluid.BuildStrategy.GradientScaleStrategy.CoeffNumDevice
+paddle.fluid.BuildStrategy.GradientScaleStrategy.Customized
+paddle.fluid.BuildStrategy.GradientScaleStrategy.One
+paddle.fluid.BuildStrategy.ReduceStrategy(value, names=None, *, module=None, qualname=None, type=None, start=1, boundary=None)
+paddle.fluid.BuildStrategy.ReduceStrategy.AllReduce
+paddle.fluid.BuildStrategy.ReduceStrategy.Reduce
+paddle.fluid.BuildStrategy.async_mode
+paddle.fluid.BuildStrategy.cache_runtime_context
+paddle.fluid.BuildStrategy.debug_graphviz_path
+paddle.fluid.BuildStrategy.enable_auto_fusion
+paddle.fluid.BuildStrategy.enable_backward_optimizer_op_deps
+paddle.fluid.BuildStrategy.enable_inplace
+paddle.fluid.BuildStrategy.enable_sequential_execution
+paddle.fluid.BuildStrategy.fuse_all_optimizer_ops
+paddle.fluid.BuildStrategy.fuse_all_reduce_ops
+paddle.fluid.BuildStrategy.fuse_bn_act_ops
+paddle.fluid.BuildStrategy.fuse_broadcast_ops
+paddle.fluid.BuildStrategy.fuse_elewise_add_act_ops
+paddle.fluid.BuildStrategy.fuse_relu_depthwise_conv
+paddle.fluid.BuildStrategy.gradient_scale_strategy
+paddle.fluid.BuildStrategy.hierarchical_allreduce_inter_nranks
+paddle.fluid.BuildStrategy.is_distribution
+paddle.fluid.BuildStrategy.memory_optimize
+paddle.fluid.BuildStrategy.mkldnn_enabled_op_types
+paddle.fluid.BuildStrategy.nccl_comm_num
+paddle.fluid.BuildStrategy.num_trainers
+paddle.fluid.BuildStrategy.reduce_strategy
+paddle.fluid.BuildStrategy.remove_unnecessary_lock
+paddle.fluid.BuildStrategy.sync_batch_norm
+paddle.fluid.BuildStrategy.trainer_id
+paddle.fluid.BuildStrategy.trainers_endpoints
+paddle.fluid.BuildStrategy.use_hierarchical_allreduce
 paddle.fluid.CPUPlace
 paddle.fluid.CUDAPlace(device_id)
+paddle.fluid.CompiledProgram(program_or_graph, build_strategy=None)
+paddle.fluid.CompiledProgram.with_data_parallel(self, loss_name=None, build_strategy=None, exec_strategy=None, share_vars_from=None, places=None)
 paddle.fluid.DataFeeder(feed_list, place, program=None)
 paddle.fluid.DataFeeder.decorate_reader(self, reader, multi_devices, num_places=None, drop_last=True)
 paddle.fluid.DataFeeder.feed(self, iterable)
 paddle.fluid.DataFeeder.feed_parallel(self, iterable, num_places=None)
+paddle.fluid.ExecutionStrategy(num_iteration_per_run=1, _dry_run=False, allow_op_delay=False, num_iteration_per_drop_scope=100, num_threads=0, use_cuda=True, use_experimental_executor=True, use_thread_barrier=False)
+paddle.fluid.ExecutionStrategy.allow_op_delay
+paddle.fluid.ExecutionStrategy.num_iteration_per_drop_scope
+paddle.fluid.ExecutionStrategy.num_iteration_per_run
+paddle.fluid.ExecutionStrategy.num_threads
+paddle.fluid.ExecutionStrategy.use_cuda
+paddle.fluid.ExecutionStrategy.use_experimental_executor
+paddle.fluid.ExecutionStrategy.use_thread_barrier
 paddle.fluid.Executor(place=None)
 paddle.fluid.Executor.close(self)
 paddle.fluid.Executor.run(self, program=None, feed=None, fetch_list=None, feed_var_name='feed', fetch_var_name='fetch', scope=None, return_numpy=True, use_program_cache=False, return_merged=True, use_prune=False)
@@ -51,6 +95,10 @@ paddle.fluid.LoDTensor.set
 paddle.fluid.LoDTensor.set_lod
 paddle.fluid.LoDTensor.set_recursive_sequence_lengths
 paddle.fluid.LoDTensor.shape
+paddle.fluid.ParallelExecutor(use_cuda, loss_name=None, main_program=None, share_vars_from=None, exec_strategy=None, build_strategy=None, num_trainers=1, trainer_id=0, scope=None)
+paddle.fluid.ParallelExecutor.device_count
+paddle.fluid.ParallelExecutor.drop_local_exe_scopes(self)
+paddle.fluid.ParallelExecutor.run(self, fetch_list, feed=None, feed_dict=None, return_numpy=True)
 paddle.fluid.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
 paddle.fluid.ParamAttr.do_model_average
 paddle.fluid.ParamAttr.initializer
@@ -91,6 +139,7 @@ paddle.fluid.Variable.shape
 paddle.fluid.Variable.stop_gradient
 paddle.fluid.Variable.to_string(self, throw_on_error, with_details=False)
 paddle.fluid.Variable.type
+paddle.fluid.XPUPlace(device_id)
 paddle.fluid.append_backward(loss, parameter_list=None, no_grad_set=None, callbacks=None, checkpoints=None)
 paddle.fluid.backward
 paddle.fluid.backward.append_backward(loss, parameter_list=None, no_grad_set=None, callbacks=None, checkpoints=None)
@@ -104,6 +153,10 @@ paddle.fluid.clip.GradientClipByValue(max, min=None, need_clip=None)
 paddle.fluid.clip.append_gradient_clip_ops(param_grads)
 paddle.fluid.clip.error_clip_callback(block, context)
 paddle.fluid.clip.set_gradient_clip(clip, param_list=None, program=None)
+paddle.fluid.compiler
+paddle.fluid.compiler.BuildStrategy(gradient_scale_strategy='<_GradientScale>', reduce_strategy='<_Reduce>', sync_batch_norm=False, async_mode=False, num_trainers=1, trainer_id=0, cache_runtime_context=False, debug_graphviz_path='', enable_auto_fusion=False, enable_backward_optimizer_op_deps=True, enable_inplace=True, enable_sequential_execution=False, fuse_all_optimizer_ops=False, fuse_all_reduce_ops=True, fuse_bn_act_ops=False, fuse_broadcast_ops=True, fuse_elewise_add_act_ops=False, fuse_relu_depthwise_conv=False, hierarchical_allreduce_inter_nranks=0, is_distribution=False, memory_optimize=None, mkldnn_enabled_op_types='<_HAS_DEFAULT_FACTORY_CLASS>', nccl_comm_num=1, remove_unnecessary_lock=True, trainers_endpoints='<_HAS_DEFAULT_FACTORY_CLASS>', use_hierarchical_allreduce=False)
+paddle.fluid.compiler.CompiledProgram(program_or_graph, build_strategy=None)
+paddle.fluid.compiler.ExecutionStrategy(num_iteration_per_run=1, _dry_run=False, allow_op_delay=False, num_iteration_per_drop_scope=100, num_threads=0, use_cuda=True, use_experimental_executor=True, use_thread_barrier=False)
 paddle.fluid.core
 paddle.fluid.core.BlockDesc
 paddle.fluid.core.BlockDesc.all_vars
@@ -155,6 +208,7 @@ paddle.fluid.core.ProgramDesc.block
 paddle.fluid.core.ProgramDesc.num_blocks
 paddle.fluid.core.ProgramDesc.pruned
 paddle.fluid.core.ProgramDesc.random_seed
+paddle.fluid.core.ProgramDesc.replicated
 paddle.fluid.core.ProgramDesc.revision
 paddle.fluid.core.ProgramDesc.serialize_to_string
 paddle.fluid.core.ProgramDesc.set_test_mode
@@ -213,9 +267,11 @@ paddle.fluid.core.VarDesc.type
 paddle.fluid.core.Variable
 paddle.fluid.core.Variable.get_selected_rows
 paddle.fluid.core.Variable.get_tensor
+paddle.fluid.core.XPUPlace(device_id)
 paddle.fluid.core.get_cuda_device_count()
 paddle.fluid.core.grad_var_suffix()
 paddle.fluid.core.is_compiled_with_cuda()
+paddle.fluid.core.is_compiled_with_xpu()
 paddle.fluid.core.op_proto_and_checker_maker
 paddle.fluid.core.operator_schemas
 paddle.fluid.core.thread_count
@@ -403,6 +459,7 @@ paddle.fluid.io.set_program_state(program, state_dict)
 paddle.fluid.io.shuffle(reader, buf_size)
 paddle.fluid.io.xmap_readers(mapper, reader, process_num, buffer_size, order=False)
 paddle.fluid.is_compiled_with_cuda()
+paddle.fluid.is_compiled_with_xpu()
 paddle.fluid.layer_helper
 paddle.fluid.layer_helper.LayerHelper(layer_type, **kwargs)
 paddle.fluid.layer_helper.LayerHelper.append_activation(self, input_var)
@@ -658,6 +715,10 @@ paddle.fluid.optimizer.SGD.backward(self, loss, startup_program=None, parameter_
 paddle.fluid.optimizer.SGD.get_opti_var_name_list(self)
 paddle.fluid.optimizer.SGD.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
 paddle.fluid.optimizer.SGDOptimizer(learning_rate, parameter_list=None, regularization=None, grad_clip=None, name=None)
+paddle.fluid.parallel_executor
+paddle.fluid.parallel_executor.BuildStrategy(gradient_scale_strategy='<_GradientScale>', reduce_strategy='<_Reduce>', sync_batch_norm=False, async_mode=False, num_trainers=1, trainer_id=0, cache_runtime_context=False, debug_graphviz_path='', enable_auto_fusion=False, enable_backward_optimizer_op_deps=True, enable_inplace=True, enable_sequential_execution=False, fuse_all_optimizer_ops=False, fuse_all_reduce_ops=True, fuse_bn_act_ops=False, fuse_broadcast_ops=True, fuse_elewise_add_act_ops=False, fuse_relu_depthwise_conv=False, hierarchical_allreduce_inter_nranks=0, is_distribution=False, memory_optimize=None, mkldnn_enabled_op_types='<_HAS_DEFAULT_FACTORY_CLASS>', nccl_comm_num=1, remove_unnecessary_lock=True, trainers_endpoints='<_HAS_DEFAULT_FACTORY_CLASS>', use_hierarchical_allreduce=False)
+paddle.fluid.parallel_executor.ExecutionStrategy(num_iteration_per_run=1, _dry_run=False, allow_op_delay=False, num_iteration_per_drop_scope=100, num_threads=0, use_cuda=True, use_experimental_executor=True, use_thread_barrier=False)
+paddle.fluid.parallel_executor.ParallelExecutor(use_cuda, loss_name=None, main_program=None, share_vars_from=None, exec_strategy=None, build_strategy=None, num_trainers=1, trainer_id=0, scope=None)
 paddle.fluid.param_attr
 paddle.fluid.param_attr.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
 paddle.fluid.param_attr.ParamAttrLike
@@ -697,6 +758,9 @@ paddle.fluid.unique_name.UniqueNameGenerator(prefix=None)
 paddle.fluid.unique_name.generate(key)
 paddle.fluid.unique_name.guard(new_generator=None)
 paddle.fluid.unique_name.switch(new_generator=None, new_para_name_checker=None)
+paddle.fluid.wrapped_decorator
+paddle.fluid.wrapped_decorator.signature_safe_contextmanager(func)
+paddle.fluid.wrapped_decorator.wrap_decorator(decorator_func)
 paddle.reader
 paddle.reader.ComposeNotAligned
 paddle.reader.buffered(reader, size)
