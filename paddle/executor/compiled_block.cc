@@ -9,7 +9,7 @@ namespace {
 
 Value AddInput(Graph& graph, DType dtype, const Shape& shape) {
   Dims symbols;
-  for (const int64_t size : shape) symbols.push_back(graph.sizes.NewSymbol(size, 0));
+  for (const int64_t size : shape) symbols.push_back(graph.sizes.NewSymbol(size));
   return graph.AddInput({dtype, symbols});
 }
 
@@ -71,7 +71,7 @@ CompiledBlock CompileBlock(const Program& program, const BlockSlice& slice, cons
     return content;
   };
 
-  LoweredBlock lowered = LowerBlock(program, slice, read, CurrentFlags().check_nan_inf);
+  LoweredBlock lowered = LowerBlock(program, slice, feeds, read, CurrentFlags().check_nan_inf);
   // Feeding a persistable stores it, as one more write of the step.
   for (const std::string& name : feeds) {
     const VarDesc* var = program.FindVar(0, name);

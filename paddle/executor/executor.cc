@@ -51,6 +51,10 @@ void RequireValues(const Program& program, const Names& names,
   for (const std::string& name : names) {
     if (look_up(name)) continue;
     const VarDesc* var = program.FindVar(0, name);
+    for (int block = 1; var == nullptr && block < program.block_count(); ++block) {
+      Require(!program.block(block).vars.contains(name), "The variable '", name,
+              "' exists only inside a loop or a branch. Assign it to one that is made outside.");
+    }
     Require(var != nullptr, "The variable '", name,
             "' is not in this program. Does it belong to another one, or was it pruned?");
     (var->persistable ? uninitialized : unfed).push_back(name);
@@ -83,9 +87,8 @@ std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice
   };
   RequireValues(program, slice.reads, look_up);
   const auto checked_look_up = [&](const std::string& name) {
-    const Argument argument = look_up(name);
-    Require(static_cast<bool>(argument), "No op gives the variable '", name, "' a value.");
-    return argument;
+    RequireValues(program, {name}, look_up);
+    return look_up(name);
   };
   VLOG(1) << "Compiling " << slice.ops.size() << " ops for the fetches " << Join(slice.fetches);
   return std::make_shared<Variant>(Variant{std::make_shared<CompiledBlock>(
@@ -102,7 +105,7 @@ std::optional<std::vector<Tensor>> TryRun(const std::shared_ptr<Variant>& varian
         !request.refuse_lod || fetch.lod.empty(), "The fetch '", fetch.name,
         "' has a LoD, which an array cannot hold. Pass return_numpy=False to get a LoDTensor.");
   }
-  host.Compute([&] { runner->Run(); });
+  host.Compute([&] { runner->Run([&] { host.Poll(); }); });
   return runner->Finish(scope);
 }
 
@@ -146,7 +149,7 @@ std::shared_ptr<Executor::Task> Executor::TaskFor(const Program& program, const 
                                           .revision_number = *program.revision(),
                                           .flags_version = FlagsVersion(),
                                           .feed_names = request.feed_names,
-                                          .slice = SliceBlock(program, request.fetches)});
+                                          .slice = SliceBlock(program, 0, request.fetches)});
   for (const std::string& name : request.feed_names) {
     const VarDesc* var = program.FindVar(0, name);
     task->feed_vars.push_back(var == nullptr ? std::nullopt : std::optional(*var));

@@ -21,6 +21,9 @@ class Host {
 
   // `compute` runs the kernels. Meanwhile other threads may use the executor, program and scope.
   virtual void Compute(FunctionRef<void()> compute) { compute(); }
+
+  // Called within Compute, now and then, while a loop runs. It may throw to stop the run.
+  virtual void Poll() {}
 };
 
 struct RunRequest {

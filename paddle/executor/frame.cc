@@ -7,19 +7,11 @@
 
 #include "paddle/base/processors.h"
 #include "paddle/base/profiler.h"
+#include "paddle/executor/loop_runner.h"
 #include "paddle/executor/placement.h"
 #include "paddle/graph/primitives.h"
-#include "paddle/tensor/allocation.h"
 
 namespace refluid {
-
-std::byte* Frame::Arena::Reserve(size_t needed) {
-  if (needed > bytes || memory == nullptr) {
-    *this = {};  // Freed first, so that both are never held at once.
-    *this = {Allocate(needed), needed};
-  }
-  return memory.get();
-}
 
 Frame::Frame(const Plan& plan)
     : plan_(plan),
@@ -36,8 +28,12 @@ Frame::Frame(const Plan& plan)
   }
   for (const Plan::Instruction& instruction : plan.instructions) {
     operands_.resize(std::max(operands_.size(), instruction.operands.size()));
+    loops_.push_back(
+        instruction.body == nullptr ? nullptr : std::make_unique<LoopRunner>(instruction, *this));
   }
 }
+
+Frame::~Frame() = default;
 
 void Frame::SetSymbol(Dim symbol, int64_t value, int stage) {
   if (std::exchange(sizes_[symbol.id()], value) == value) return;
@@ -53,8 +49,8 @@ void Frame::SetInput(int index, std::span<const int64_t> shape, const void* data
 
 bool Frame::Fits() {
   if (!fits_) {
-    plan_.graph->sizes.Evaluate(0, sizes_);
-    fits_ = plan_.graph->sizes.GuardsHold(sizes_);
+    plan_.graph->sizes.Evaluate(plan_.stages[0].sizes, sizes_);
+    fits_ = std::ranges::all_of(plan_.guards, [&](Dim guard) { return SizeOf(guard) != 0; });
   }
   return fits_;
 }
@@ -69,9 +65,10 @@ Shape Frame::ShapeOf(const Dims& dims) const {
 void Frame::BindStage(int stage) {
   const Graph& graph = *plan_.graph;
   warm_stages_ = std::min(warm_stages_, stage);
-  if (stage > 0) graph.sizes.Evaluate(stage, sizes_);
-  if (const auto check = graph.sizes.FirstFailedCheck(stage, sizes_)) {
-    Error error(ErrorKind::kValue, check->message);
+  graph.sizes.Evaluate(plan_.stages[stage].sizes, sizes_);
+  for (const SizeCheck* check : plan_.stages[stage].checks) {
+    if (SizeOf(check->holds) != 0) continue;
+    Error error(ErrorKind::kValue, graph.sizes.Fill(check->message, sizes_));
     graph.Blame(check->origin, error, &sizes_);
     throw error;
   }
@@ -88,7 +85,8 @@ void Frame::BindStage(int stage) {
 }
 
 void Frame::PlaceTemporaries(int stage) {
-  const auto [begin, end] = plan_.stages[stage];
+  const int begin = plan_.stages[stage].begin;
+  const int end = plan_.stages[stage].end;
   std::vector<size_t> placed;
   std::vector<Lifetime> lifetimes;
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
@@ -105,7 +103,7 @@ void Frame::PlaceTemporaries(int stage) {
           << " bytes of temporaries.";
 }
 
-void Frame::BindKernels(Plan::Stage stage) {
+void Frame::BindKernels(const Plan::Stage& stage) {
   for (int index = stage.begin; index < stage.end; ++index) {
     const Plan::Instruction& instruction = plan_.instructions[index];
     if (instruction.binder == nullptr) continue;
@@ -125,7 +123,7 @@ void Frame::BindKernels(Plan::Stage stage) {
   }
 }
 
-void Frame::RunStage(int stage) {
+void Frame::RunStage(int stage, const RunContext& context) {
   const bool warm = stage < warm_stages_;
   std::byte* const scratch = scratch_.Reserve(workspace_.bytes * workspace_.parts);
   for (int index = plan_.stages[stage].begin; index < plan_.stages[stage].end; ++index) {
@@ -135,8 +133,10 @@ void Frame::RunStage(int stage) {
     std::ranges::transform(instruction.operands, operands_.begin(),
                            [&](int buffer) { return addresses_[buffer]; });
     const Buffers buffers = {operands_.data(), operands_.data() + node.inputs.size(), scratch,
-                             workspace_.bytes};
-    if (instruction.binder == nullptr) {
+                             workspace_.bytes, &context.store};
+    if (loops_[index] != nullptr) {
+      loops_[index]->Run(stage, context);
+    } else if (instruction.binder == nullptr) {
       for (size_t i = 0; i < node.sizes.size(); ++i) {
         SetSymbol(node.sizes[i], buffers.in<int64_t>()[i], stage + 1);
       }
@@ -175,17 +175,18 @@ void Frame::RecordProfile() const {
   }
 }
 
-void Frame::Run(FunctionRef<std::byte*(int, size_t)> destination) {
+void Frame::Run(const RunContext& context, FunctionRef<std::byte*(int, size_t)> destination) {
   const FlushSubnormals flush;
   seconds_.assign(IsProfiling() ? kernels_.size() : 0, 0);
   for (int stage = 0; stage < plan_.stages.size(); ++stage) {
     if (stage >= bound_stages_) BindStage(stage);
-    // Updates wait for all checks, which reads of sizes are, so they belong to the last stage.
+    // Updates wait for all checks, which include what defines sizes, so they belong to the last
+    // stage.
     for (int i = 0; stage + 1 == plan_.stages.size() && i < update_bytes_.size(); ++i) {
       const int buffer = plan_.update_buffers[i];
       if (buffer != Plan::kNoBuffer) addresses_[buffer] = destination(i, update_bytes_[i]);
     }
-    RunStage(stage);
+    RunStage(stage, context);
   }
   RecordProfile();
 }

@@ -8,15 +8,26 @@
 
 #include "paddle/base/function_ref.h"
 #include "paddle/executor/plan.h"
+#include "paddle/tensor/allocation.h"
+#include "paddle/tensor/run_store.h"
 #include "paddle/tensor/tensor.h"
 
 namespace refluid {
+
+class LoopRunner;
+
+// What the frames of one run share.
+struct RunContext {
+  RunStore& store;
+  FunctionRef<void()> poll;  // Called now and then by loops. It may throw to stop the run.
+};
 
 // What one caller needs to run a plan: the sizes, the kernels bound to them, and the memory. All of
 // it is kept from run to run, and worked out again only when a size changes.
 class Frame {
  public:
   explicit Frame(const Plan& plan);
+  ~Frame();
 
   // The memory stays the caller's, and is never written unless an update is sent there.
   void SetInput(int index, std::span<const int64_t> shape, const void* data);
@@ -26,7 +37,8 @@ class Frame {
 
   // Needs Fits(). `destination` gives the memory for an update, of so many bytes, which may be that
   // of its old value. Nothing is written there if a check fails.
-  void Run(FunctionRef<std::byte*(int update, size_t bytes)> destination);
+  void Run(const RunContext& context,
+           FunctionRef<std::byte*(int update, size_t bytes)> destination);
 
   // After a run.
   Tensor CopyResult(int index) const;
@@ -34,19 +46,14 @@ class Frame {
   int64_t SizeOf(Dim dim) const { return ValueOf(dim, sizes_); }
 
  private:
-  // Memory that only grows.
-  struct Arena {
-    std::byte* Reserve(size_t needed);
-    std::shared_ptr<std::byte> memory;
-    size_t bytes = 0;
-  };
+  friend class LoopRunner;
 
   Shape ShapeOf(const Dims& dims) const;
   void SetSymbol(Dim symbol, int64_t value, int stage);
   void BindStage(int stage);
-  void BindKernels(Plan::Stage stage);
+  void BindKernels(const Plan::Stage& stage);
   void PlaceTemporaries(int stage);
-  void RunStage(int stage);
+  void RunStage(int stage, const RunContext& context);
   void RunKernel(int index, const Buffers& buffers);
   void RecordProfile() const;
 
@@ -56,7 +63,8 @@ class Frame {
   int bound_stages_ = 0;
   int warm_stages_ = 0;  // These have run since they were bound, and so hold their kept values.
 
-  std::vector<Kernel> kernels_;
+  std::vector<Kernel> kernels_;                     // By instruction.
+  std::vector<std::unique_ptr<LoopRunner>> loops_;  // Likewise.
   std::vector<Shape> update_shapes_;
   std::vector<size_t> update_bytes_;
   std::vector<std::byte*> addresses_;  // By buffer.

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kForever = INT32_MAX;
 
+Plan PlanGraph(Graph& graph, const Backend& backend);
+
 class PlanBuilder {
  public:
   PlanBuilder(Graph& graph, const Backend& backend) : graph_(graph), backend_(backend) {}
@@ -38,6 +40,8 @@ class PlanBuilder {
     plan_.stages.push_back({0, 0});
     for (Node* node : order) AddInstruction(*node);
     for (const Value result : graph_.results) plan_.result_buffers.push_back(BufferOf(result));
+    PlanSizes();
+    plan_.graph = &graph_;
     return std::move(plan_);
   }
 
@@ -50,6 +54,34 @@ class PlanBuilder {
     return buffer_of_[value] = static_cast<int>(plan_.buffers.size()) - 1;
   }
 
+  void PlanSizes() {
+    if (!graph_.is_body()) plan_.guards = graph_.sizes.guards();
+    Dims used = plan_.guards;
+    const auto use = [&](const Dims& dims) { used.insert(used.end(), dims.begin(), dims.end()); };
+    for (const Plan::Instruction& instruction : plan_.instructions) {
+      use(instruction.node->sizes);
+      for (const Value input : instruction.node->inputs) use(input.shape());
+      for (const TensorType& output : instruction.node->outputs) use(output.shape);
+      if (instruction.body != nullptr) use(instruction.body->outer_symbols);
+    }
+    for (const Value result : graph_.results) use(result.shape());
+    for (const Update& update : graph_.updates) use(update.value.shape());
+
+    const std::vector<int> stage_of = StageOfEachSize(graph_);
+    for (const SizeCheck& check : graph_.size_checks) {
+      used.push_back(check.holds);
+      plan_.stages[check.holds.is_constant() ? 0 : stage_of[check.holds.id()]].checks.push_back(
+          &check);
+    }
+    for (const int id : graph_.sizes.Closure(used)) {
+      if (!graph_.sizes.IsSymbol(id)) {
+        plan_.stages[stage_of[id]].sizes.push_back(id);
+      } else if (stage_of[id] == 0 && std::ranges::count(graph_.symbols, id, &Dim::id) == 0) {
+        plan_.outer_symbols.push_back(Dim::FromId(id));
+      }
+    }
+  }
+
   // Small values that follow from constants and sizes are computed once for each shape, and kept.
   bool DependsOnSizesAlone(Node& node) const {
     constexpr int64_t kMaxKeptElements = 1 << 14;
@@ -57,10 +89,10 @@ class PlanBuilder {
       return std::ranges::binary_search(fixed_, BufferOf(input));
     };
     const auto can_keep = [&](Value output) {
-      return !buffer_of_.contains(output) &&
+      return !buffer_of_.contains(output) && output.dtype() != DType::kHandle &&
              output.size().hint().value_or(INT64_MAX) <= kMaxKeptElements;
     };
-    return std::ranges::all_of(node.inputs, is_fixed) &&
+    return !node.primitive->is_check() && std::ranges::all_of(node.inputs, is_fixed) &&
            std::ranges::all_of(node.AllOutputs(), can_keep);
   }
 
@@ -98,10 +130,14 @@ class PlanBuilder {
   }
 
   void AddInstruction(Node& node) {
-    const bool reads_sizes = node.As<prim::ReadSizes>() != nullptr;
     Plan::Instruction instruction = {.node = &node,
-                                     .binder = reads_sizes ? nullptr : backend_.Choose(node),
                                      .depends_on_sizes_alone = DependsOnSizesAlone(node)};
+    if (const auto* loop = node.As<prim::Loop>()) {
+      instruction.body = std::make_unique<Plan>(PlanGraph(*loop->body, backend_));
+      for (const Value output : node.AllOutputs()) AddBuffer(output, false);
+    } else if (node.As<prim::ReadSizes>() == nullptr) {
+      instruction.binder = backend_.Choose(node);
+    }
     for (const Value input : node.inputs) instruction.operands.push_back(BufferOf(input));
     for (const Value output : node.AllOutputs()) {
       AssignBuffer(node, output, instruction.depends_on_sizes_alone);
@@ -109,7 +145,7 @@ class PlanBuilder {
     }
     plan_.instructions.push_back(std::move(instruction));
     plan_.stages.back().end = position();
-    if (reads_sizes) plan_.stages.push_back({position(), position()});
+    if (node.DefinesSizes()) plan_.stages.push_back({position(), position()});
   }
 
   Graph& graph_;
@@ -120,13 +156,18 @@ class PlanBuilder {
   std::vector<int> fixed_;  // The buffers of constants and kept values, ascending.
 };
 
+Plan PlanGraph(Graph& graph, const Backend& backend) {
+  const Graph::Building building(graph);
+  Optimize(graph);
+  return PlanBuilder(graph, backend).Build();
+}
+
 }  // namespace
 
 Plan MakePlan(std::unique_ptr<Graph> graph, const Backend& backend) {
-  const Graph::Building building(*graph);
-  Optimize(*graph);
-  Plan plan = PlanBuilder(*graph, backend).Build();
-  plan.graph = std::move(graph);
+  CloseBodies(*graph);
+  Plan plan = PlanGraph(*graph, backend);
+  plan.owned_graph = std::move(graph);
   return plan;
 }
 

@@ -14,9 +14,10 @@ struct Plan {
 
   struct Instruction {
     const Node* node;
-    KernelBinder binder;        // Null for a read of sizes, which ends its stage.
+    KernelBinder binder;  // Null for what the executor does itself: a loop, or a read of sizes.
     std::vector<int> operands;  // The buffers of the inputs, then of the outputs.
     bool depends_on_sizes_alone;
+    std::unique_ptr<const Plan> body;
   };
 
   struct Buffer {
@@ -31,9 +32,14 @@ struct Plan {
   struct Stage {
     int begin;
     int end;
+    std::vector<int> sizes;  // To compute on arrival.
+    std::vector<const SizeCheck*> checks;
   };
 
-  std::unique_ptr<const Graph> graph;
+  const Graph* graph;
+  std::unique_ptr<const Graph> owned_graph;  // Null in the plan of a body.
+  Dims guards;
+  Dims outer_symbols;  // Those that it uses but does not set.
   std::vector<Instruction> instructions;
   std::vector<Stage> stages;
   std::vector<Buffer> buffers;  // The first are the graph's inputs.

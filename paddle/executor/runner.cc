@@ -88,8 +88,8 @@ bool Runner::Attach(std::span<const Tensor> feeds, Scope& scope) {
   return frame_.Fits();
 }
 
-void Runner::Run() {
-  frame_.Run([&](int update, size_t bytes) {
+void Runner::Run(FunctionRef<void()> poll) {
+  frame_.Run({store_, poll}, [&](int update, size_t bytes) {
     Destination& destination = destinations_[update];
     if (destination.memory == nullptr || destination.bytes != bytes) {
       destination = {Allocate(bytes), bytes};
@@ -101,6 +101,7 @@ void Runner::Run() {
 Lod Runner::ResultLod(const CompiledBlock::Sink& sink) const {
   Lod lod;
   for (const int level : sink.lod) lod.push_back(ToVector(frame_.CopyResult(level)));
+  std::erase_if(lod, [](const auto& offsets) { return offsets.empty(); });
   return lod;
 }
 
@@ -141,6 +142,7 @@ std::vector<Tensor> Runner::Finish(Scope& scope) {
 
 void Runner::Detach() {
   held_.clear();
+  store_.Clear();
   std::ranges::fill(destinations_, Destination());
 }
 

@@ -22,7 +22,7 @@ class Runner {
   // False if the block was compiled for other types or sizes, or an input has no value.
   bool Attach(std::span<const Tensor> feeds, Scope& scope);
 
-  void Run();
+  void Run(FunctionRef<void()> poll);
 
   // Stores the writes, and returns the fetches.
   std::vector<Tensor> Finish(Scope& scope);
@@ -44,6 +44,7 @@ class Runner {
 
   std::shared_ptr<const CompiledBlock> block_;
   Frame frame_;
+  RunStore store_;
 
   // Valid while the scope has this stamp. An entry is null if the scope lacks the variable.
   Scope::Stamp stamp_;

@@ -17,7 +17,10 @@ Value CopyOf(Value value) {
 bool CanComputeInPlace(const Update& update) {
   const Value output = StorageOf(update.value);
   const Node& writer = *output.node();
-  if (writer.As<prim::Input>() != nullptr || writer.As<prim::Constant>() != nullptr) return false;
+  if (writer.As<prim::Input>() != nullptr || writer.As<prim::Constant>() != nullptr ||
+      writer.As<prim::Loop>() != nullptr) {
+    return false;
+  }
   for (int i = 0; i < writer.inputs.size(); ++i) {
     const Value input = writer.inputs[i];
     if (StorageOf(input) != update.old_value) continue;
@@ -89,10 +92,11 @@ class Scheduler {
     data_waits_[position_[to->id]] += is_data;
   }
 
-  int StageOf(const Node& node) const {
+  static int StageOf(const Node& node, const std::vector<int>& stage_of) {
     int stage = 0;
     const auto raise = [&](const Dims& dims) {
-      for (const Dim dim : dims) stage = std::max(stage, graph_.sizes.StageOf(dim));
+      for (const Dim dim : dims)
+        stage = std::max(stage, dim.is_constant() ? 0 : stage_of[dim.id()]);
     };
     raise(node.sizes);
     for (const TensorType& output : node.outputs) raise(output.shape);
@@ -102,14 +106,15 @@ class Scheduler {
   void AddEdges() {
     // Checks keep their order, so that the first bad op is the one to be named.
     const Node* last_check = nullptr;
-    std::vector<const Node*> starts_stage(graph_.sizes.stage_count());
+    std::vector<const Node*> starts_stage = {nullptr};
     for (const Node* check : graph_.checks) {
       AddEdge(std::exchange(last_check, check), check, true);
-      if (const auto* read = check->As<prim::ReadSizes>()) starts_stage[read->stage] = check;
+      if (check->DefinesSizes()) starts_stage.push_back(check);
     }
+    const std::vector<int> stage_of = StageOfEachSize(graph_);
     std::map<Value, std::vector<const Node*>> readers;
     for (const Node* node : nodes_) {
-      AddEdge(starts_stage[StageOf(*node)], node, true);
+      AddEdge(starts_stage[StageOf(*node, stage_of)], node, true);
       for (const Value input : node->inputs) {
         AddEdge(input.node(), node, true);
         if (!node->primitive->is_view()) readers[StorageOf(input)].push_back(node);
@@ -124,8 +129,8 @@ class Scheduler {
     }
   }
 
-  // A writer goes first, to use a gradient while it is in the cache and then free it. So do views and
-  // scalars, such as a step size, which cost nothing and would hold a writer up.
+  // A writer goes first, to use a gradient while it is in the cache and then free it. So do views
+  // and scalars, such as a step size, which cost nothing and would hold a writer up.
   void Offer(int index) {
     if (waits_[index] > 0) return;
     Node& node = *nodes_[index];
@@ -164,6 +169,17 @@ class Scheduler {
 bool ChangesNothing(const Update& update) {
   return StorageOf(update.value) == update.old_value &&
          Known(SameShape(update.value.shape(), update.old_value.shape()));
+}
+
+std::vector<int> StageOfEachSize(const Graph& graph) {
+  std::vector<int> stages(graph.sizes.size());
+  int stage = 0;
+  for (const Node* check : graph.checks) {
+    if (!check->DefinesSizes()) continue;
+    ++stage;
+    for (const Dim symbol : check->sizes) stages[symbol.id()] = stage;
+  }
+  return graph.sizes.PropagateRanks(std::move(stages));
 }
 
 std::vector<Node*> Schedule(Graph& graph) {

@@ -3,6 +3,7 @@
 // The functions that build a graph. Each adds nodes to the current graph, checks its operands, and
 // is differentiable any number of times unless it says otherwise.
 
+#include "paddle/graph/builder/arrays.h"
 #include "paddle/graph/builder/checks.h"
 #include "paddle/graph/builder/creation.h"
 #include "paddle/graph/builder/elementwise.h"

@@ -26,7 +26,8 @@ Gradients Differentiate(Gradients gradients, const std::set<Value>& sources) {
     for (const Value output : node.AllOutputs()) output_gradients.push_back(gradients[output]);
     const Values input_gradients = node.primitive->Gradient(node, output_gradients);
     for (size_t i = 0; i < input_gradients.size(); ++i) {
-      if (!input_gradients[i] || !IsFloating(node.inputs[i].dtype())) continue;
+      const DType dtype = node.inputs[i].dtype();
+      if (!input_gradients[i] || !(IsFloating(dtype) || dtype == DType::kHandle)) continue;
       Accumulate(gradients, node.inputs[i], input_gradients[i]);
       reach(node.inputs[i]);
     }

@@ -76,11 +76,13 @@ std::optional<int64_t> Fix(Dim dim) {
   return hint;
 }
 
-// A broken guard compiles again with the new sizes, which throws here with their values.
+// A broken guard compiles again with the new sizes, which throws here with their values. A body may
+// never run, so there the error waits until it does.
 void RequireLazily(Condition condition, const std::function<std::string()>& message) {
   if (Known(condition)) return;
-  if (condition.value.hint()) Fail(message());
-  Table().AddCheck(condition, message, Graph::Current().origin());
+  Graph& graph = Graph::Current();
+  if (Known(!condition) && !graph.is_body()) Fail(message());
+  graph.size_checks.push_back({condition.value, graph.sizes.Template(message), graph.origin()});
 }
 
 std::ostream& operator<<(std::ostream& out, Dim dim) {

@@ -17,6 +17,31 @@ Values Node::AllOutputs() {
   return values;
 }
 
+struct Graph::Shared {
+  SizeTable sizes;
+  std::deque<Origin> origins = {{}};
+  std::deque<Node> nodes;
+  std::vector<std::unique_ptr<Graph>> bodies;
+};
+
+Graph::Graph()
+    : owned_(std::make_unique<Shared>()),
+      shared_(*owned_),
+      sizes(shared_.sizes),
+      origins(shared_.origins) {}
+
+Graph::Graph(Shared& shared) : shared_(shared), sizes(shared.sizes), origins(shared.origins) {}
+
+Graph::~Graph() = default;
+
+Graph& Graph::NewBody() {
+  Graph& body = *shared_.bodies.emplace_back(new Graph(shared_));
+  body.origin_ = origin_;
+  return body;
+}
+
+int Graph::node_count() const { return static_cast<int>(shared_.nodes.size()); }
+
 Graph::Building::Building(Graph& graph) : previous_(std::exchange(current_graph, &graph)) {}
 
 Graph::Building::~Building() { current_graph = previous_; }
@@ -25,8 +50,9 @@ Graph& Graph::Current() { return *current_graph; }
 
 Node& Graph::Add(std::shared_ptr<const Primitive> primitive, Values inputs,
                  std::vector<TensorType> outputs, Dims sizes) {
-  Node& node = nodes_.emplace_back(Node{std::move(primitive), std::move(inputs), std::move(outputs),
-                                        std::move(sizes), node_count(), origin_});
+  Node& node =
+      shared_.nodes.emplace_back(Node{std::move(primitive), std::move(inputs), std::move(outputs),
+                                      std::move(sizes), node_count(), origin_, this});
   if (node.primitive->is_check()) checks.push_back(&node);
   return node;
 }
@@ -44,7 +70,8 @@ void Graph::Blame(int origin, Error& error, const std::vector<int64_t>* values) 
   for (const auto& [label, type] : op.operands) {
     std::vector<int64_t> shape;
     for (const Dim dim : type.shape) {
-      shape.push_back(values != nullptr ? ValueOf(dim, *values) : sizes.HintOf(dim).value_or(-1));
+      shape.push_back(values != nullptr ? sizes.EvaluateOne(dim, *values)
+                                        : sizes.HintOf(dim).value_or(-1));
     }
     operands.push_back(Text(label, ' ', type.dtype, shape));
   }
@@ -54,9 +81,9 @@ void Graph::Blame(int origin, Error& error, const std::vector<int64_t>* values) 
 
 std::vector<Node*> Graph::Sorted() const {
   std::vector<Node*> needed;
-  std::vector<bool> seen(nodes_.size());
+  std::vector<bool> seen(node_count());
   const auto need = [&](Node* node) {
-    if (!seen[node->id]) needed.push_back(node);
+    if (!seen[node->id] && node->graph == this) needed.push_back(node);
     seen[node->id] = true;
   };
   for (const Value result : results) need(result.node());
@@ -69,13 +96,13 @@ std::vector<Node*> Graph::Sorted() const {
 
   // Passes may point a node at a later one, which then moves up. A stack bounds the recursion.
   std::vector<Node*> sorted;
-  std::vector<bool> placed(nodes_.size());
+  std::vector<bool> placed(node_count());
   std::vector<Node*> stack(needed.rbegin(), needed.rend());
   while (!stack.empty()) {
     Node* node = stack.back();
     const size_t depth = stack.size();
     for (const Value input : node->inputs) {
-      if (!placed[input.node()->id]) stack.push_back(input.node());
+      if (!placed[input.node()->id] && input.node()->graph == this) stack.push_back(input.node());
     }
     if (stack.size() > depth) continue;
     stack.pop_back();

@@ -33,6 +33,9 @@ class Primitive {
   // It may fail the step, so it is never pruned, and no state changes before it.
   virtual bool is_check() const { return false; }
 
+  // Its sizes are new symbols, which get their values when it runs. It must be a check.
+  virtual bool defines_sizes() const { return false; }
+
   // Whether `output` may be written over `input`, given that they are of one size.
   virtual bool MayOverwrite(int /*input*/, int /*output*/) const { return false; }
 };
@@ -42,6 +45,8 @@ struct TensorType {
   Dims shape;
 };
 
+class Graph;
+
 struct Node {
   std::shared_ptr<const Primitive> primitive;
   Values inputs;
@@ -49,9 +54,11 @@ struct Node {
   Dims sizes;  // Further integers for the kernel. Each primitive says what they are.
   int id;      // Dense, in order of creation.
   int origin;  // Indexes Graph::origins.
+  Graph* graph;
 
   Value output(int index = 0) { return {this, index}; }
   Values AllOutputs();
+  bool DefinesSizes() const { return primitive->defines_sizes() && !sizes.empty(); }
 
   template <typename P>
   const P* As() const {
@@ -76,10 +83,23 @@ struct Update {
   Value old_value;  // The input that reads the same state, if there is one.
 };
 
+// A fact that the user must meet, about sizes that compilation did not know.
+struct SizeCheck {
+  Dim holds;
+  std::string message;  // A template of the size table's.
+  int origin;
+};
+
 // A computation in single-assignment form. Only what its roots need is part of it.
 class Graph {
+  // What a graph and its bodies have in common.
+  struct Shared;
+  std::unique_ptr<Shared> owned_;
+  Shared& shared_;
+
  public:
-  Graph() = default;
+  Graph();
+  ~Graph();
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
 
@@ -96,10 +116,15 @@ class Graph {
   };
   static Graph& Current();
 
+  // A graph for a loop to run, which lives as long as the outermost one. Until CloseBodies, its
+  // nodes may use the values of other graphs.
+  Graph& NewBody();
+  bool is_body() const { return owned_ == nullptr; }
+
   Node& Add(std::shared_ptr<const Primitive> primitive, Values inputs,
             std::vector<TensorType> outputs, Dims sizes = {});
   Value AddInput(TensorType type);
-  int node_count() const { return static_cast<int>(nodes_.size()); }
+  int node_count() const;  // Of all graphs that belong together.
 
   // The origin that new nodes get.
   int origin() const { return origin_; }
@@ -108,12 +133,14 @@ class Graph {
   // Adds the operator's line to `error`, with the hints for sizes unless `values` are given.
   void Blame(int origin, Error& error, const std::vector<int64_t>* values = nullptr) const;
 
-  // The nodes that the roots need, each after its inputs and otherwise in program order.
+  // Its own nodes that the roots need, each after its inputs and otherwise in program order.
   std::vector<Node*> Sorted() const;
 
-  SizeTable sizes;
-  std::vector<Origin> origins = {{}};
+  SizeTable& sizes;
+  std::deque<Origin>& origins;
   Values inputs;
+  Dims symbols;  // In a body, those that its loop sets before each iteration.
+  std::vector<SizeCheck> size_checks;
 
   // The roots.
   Values results;
@@ -121,7 +148,8 @@ class Graph {
   std::vector<Node*> checks;
 
  private:
-  std::deque<Node> nodes_;
+  explicit Graph(Shared& shared);
+
   int origin_ = 0;
 };
 

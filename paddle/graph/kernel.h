@@ -12,6 +12,8 @@
 
 namespace refluid {
 
+class RunStore;
+
 // A node with the sizes of one run.
 struct BoundNode {
   const Node& node;
@@ -33,6 +35,7 @@ struct Buffers {
   std::byte* const* outputs;
   std::byte* workspace;
   size_t workspace_stride;  // From one part's workspace to the next.
+  RunStore* store;
 
   template <typename T = std::byte>
   const T* in(int index = 0) const {
@@ -44,8 +47,8 @@ struct Buffers {
   }
 };
 
-// Scratch memory, for each of the parts that a kernel runs in parallel. A part has the same memory in
-// every kernel, so it stays in one core's cache.
+// Scratch memory, for each of the parts that a kernel runs in parallel. A part has the same memory
+// in every kernel, so it stays in one core's cache.
 struct Workspace {
   size_t bytes = 0;
   int parts = 1;

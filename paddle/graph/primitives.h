@@ -35,12 +35,11 @@ struct SizeVector : Primitive {
   std::string_view name() const override { return "size_vector"; }
 };
 
-// (int64 tensor). The executor sets the symbols in its sizes from the elements, and starts `stage`.
+// (int64 tensor). The executor sets the symbols in its sizes from the elements.
 struct ReadSizes : Primitive {
-  explicit ReadSizes(int next_stage) : stage(next_stage) {}
   std::string_view name() const override { return "read_sizes"; }
   bool is_check() const override { return true; }
-  int stage;
+  bool defines_sizes() const override { return true; }
 };
 
 struct Iota : Primitive {
@@ -247,6 +246,60 @@ struct AveragePool : Pool {
   Values Gradient(Node& node, const Values& gradients) const override;
   bool exclusive = true;
   bool transposed = false;
+};
+
+// (array) -> int64[1]
+struct ArrayLength : Primitive {
+  std::string_view name() const override { return "array_length"; }
+};
+
+// (array, index, element?) -> array. With no element, the position becomes empty.
+struct ArrayWrite : Primitive {
+  std::string_view name() const override { return "array_write"; }
+  Values Gradient(Node& node, const Values& gradients) const override;
+  bool is_check() const override { return true; }
+};
+
+// (array, index) -> the element's shape
+struct ArrayShape : Primitive {
+  std::string_view name() const override { return "array_shape"; }
+  bool is_check() const override { return true; }
+};
+
+// (array, index) -> element. An empty position gives zeros, or fails the step.
+struct ArrayRead : Primitive {
+  explicit ArrayRead(bool empty_is_zeros) : or_zeros(empty_is_zeros) {}
+  std::string_view name() const override { return "array_read"; }
+  Values Gradient(Node& node, const Values& gradients) const override;
+  bool is_check() const override { return !or_zeros; }
+  bool or_zeros;
+};
+
+// (array, array) -> array
+struct ArrayAdd : Primitive {
+  std::string_view name() const override { return "array_add"; }
+  Values Gradient(Node& node, const Values& gradients) const override;
+};
+
+// Runs `body` while a condition holds; a branch is a loop whose body gives false. The executor runs
+// it, and sets the symbols in its sizes from the outputs' shapes.
+//
+//   the node: (carried..., condition, captured...) -> (carried..., tape)
+//   its body: (carried..., iteration, captured...) -> (carried..., condition, taped...)
+//
+// The gradient of a loop `reverses` it. It takes the tape in place of a condition, and runs once
+// for each entry, last first. Its body has the `taped` values as further inputs, and gives no
+// condition.
+struct Loop : Primitive {
+  Loop(Graph& graph, int carried_count) : body(&graph), carried(carried_count) {}
+  std::string_view name() const override { return "loop"; }
+  bool is_check() const override { return true; }
+  bool defines_sizes() const override { return true; }
+  Graph* body;
+  int carried;
+  std::optional<Dims> recorded_sizes;  // Set if a gradient needs the tape.
+  Node* reverses = nullptr;
+  std::vector<int> taped;
 };
 
 // The Map that computes `value` if it applies `function`, else null.

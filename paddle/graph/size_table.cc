@@ -60,8 +60,8 @@ std::optional<Dim> Fold(Op op, Dim a, Dim b) {
 
 }  // namespace
 
-Dim SizeTable::NewSymbol(std::optional<int64_t> hint, int stage) {
-  entries_.push_back({.op = Op::kSymbol, .hint = hint, .stage = stage});
+Dim SizeTable::NewSymbol(std::optional<int64_t> hint) {
+  entries_.push_back({.op = Op::kSymbol, .hint = hint, .newest_symbol = size()});
   return Dim::FromId(size() - 1);
 }
 
@@ -71,7 +71,10 @@ Dim SizeTable::Apply(Op op, Dim a, Dim b) {
   if (const auto found = entry_by_operands_.find(key); found != entry_by_operands_.end()) {
     return Dim::FromId(found->second);
   }
-  Entry entry{.op = op, .a = a, .b = b, .stage = std::max(StageOf(a), StageOf(b))};
+  const auto newest = [&](Dim dim) {
+    return dim.is_constant() ? -1 : entries_[dim.id()].newest_symbol;
+  };
+  Entry entry{.op = op, .a = a, .b = b, .newest_symbol = std::max(newest(a), newest(b))};
   const auto a_hint = HintOf(a);
   const auto b_hint = HintOf(b);
   if (a_hint && b_hint) entry.hint = Compute(op, *a_hint, *b_hint);
@@ -88,43 +91,75 @@ void SizeTable::AddGuard(Condition condition) {
   if (!condition.value.is_constant()) guards_.insert(condition.value.id());
 }
 
-void SizeTable::AddCheck(Condition condition, const std::function<std::string()>& message,
-                         int origin) {
-  in_check_message_ = true;
-  checks_.push_back({condition.value, message(), origin});
-  in_check_message_ = false;
+Dims SizeTable::guards() const {
+  Dims guards;
+  for (const int id : guards_) guards.push_back(Dim::FromId(id));
+  return guards;
+}
+
+std::vector<int> SizeTable::PropagateRanks(std::vector<int> ranks) const {
+  for (int id = 0; id < size(); ++id) {
+    for (const Dim operand : {entries_[id].a, entries_[id].b}) {
+      if (!operand.is_constant()) ranks[id] = std::max(ranks[id], ranks[operand.id()]);
+    }
+  }
+  return ranks;
+}
+
+bool SizeTable::VariesSince(Dim dim, int since) const {
+  return !HintOf(dim) && entries_[dim.id()].newest_symbol >= since;
+}
+
+std::vector<int> SizeTable::Closure(const Dims& dims) const {
+  std::vector<bool> needed(size());
+  const auto need = [&](Dim dim) {
+    if (!dim.is_constant()) needed[dim.id()] = true;
+  };
+  std::ranges::for_each(dims, need);
+  std::vector<int> ids;
+  for (int id = size() - 1; id >= 0; --id) {
+    if (!needed[id]) continue;
+    ids.push_back(id);
+    need(entries_[id].a);
+    need(entries_[id].b);
+  }
+  std::ranges::reverse(ids);
+  return ids;
+}
+
+void SizeTable::Evaluate(std::span<const int> ids, std::vector<int64_t>& values) const {
+  for (const int id : ids) {
+    const Entry& entry = entries_[id];
+    if (entry.op == Op::kSymbol) continue;
+    values[id] = Compute(entry.op, ValueOf(entry.a, values), ValueOf(entry.b, values));
+  }
+}
+
+int64_t SizeTable::EvaluateOne(Dim dim, std::vector<int64_t> values) const {
+  Evaluate(Closure({dim}), values);
+  return ValueOf(dim, values);
 }
 
 std::string SizeTable::Show(Dim dim) const {
-  return in_check_message_ ? Text(kMark, dim.id(), kMark) : Text(HintOf(dim).value_or(-1));
+  return in_template_ ? Text(kMark, dim.id(), kMark) : Text(HintOf(dim).value_or(-1));
 }
 
-void SizeTable::Evaluate(int stage, std::vector<int64_t>& values) const {
-  for (size_t id = 0; id < entries_.size(); ++id) {
-    const Entry& entry = entries_[id];
-    if (entry.stage == stage && entry.op != Op::kSymbol) {
-      values[id] = Compute(entry.op, ValueOf(entry.a, values), ValueOf(entry.b, values));
-    }
+std::string SizeTable::Template(const std::function<std::string()>& text) {
+  in_template_ = true;
+  std::string marked = text();
+  in_template_ = false;
+  return marked;
+}
+
+std::string SizeTable::Fill(const std::string& text, const std::vector<int64_t>& values) const {
+  std::istringstream pieces(text);
+  std::string filled;
+  for (std::string plain, id; std::getline(pieces, plain, kMark);) {
+    filled += plain;
+    if (std::getline(pieces, id, kMark))
+      filled += Text(EvaluateOne(Dim::FromId(std::stoi(id)), values));
   }
-}
-
-bool SizeTable::GuardsHold(const std::vector<int64_t>& values) const {
-  return std::ranges::all_of(guards_, [&](int id) { return values[id] != 0; });
-}
-
-std::optional<SizeTable::Check> SizeTable::FirstFailedCheck(
-    int stage, const std::vector<int64_t>& values) const {
-  const auto failed = std::ranges::find_if(checks_, [&](const Check& check) {
-    return StageOf(check.holds) == stage && ValueOf(check.holds, values) == 0;
-  });
-  if (failed == checks_.end()) return std::nullopt;
-  std::istringstream pieces(failed->message);
-  std::string message;
-  for (std::string text, id; std::getline(pieces, text, kMark);) {
-    message += text;
-    if (std::getline(pieces, id, kMark)) message += Text(values.at(std::stoi(id)));
-  }
-  return Check{failed->holds, message, failed->origin};
+  return filled;
 }
 
 }  // namespace refluid

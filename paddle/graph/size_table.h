@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -12,42 +13,40 @@
 
 namespace refluid {
 
-// All the size arithmetic of one graph, as a straight-line program over integers.
-//
-// Sizes of the graph's inputs are known in stage 0. Each ReadSizes primitive starts a further
-// stage, whose sizes are known once it has run.
+// All the size arithmetic of a graph and its loops' bodies, as a straight-line program over
+// integers.
 class SizeTable {
  public:
   enum class Op { kSymbol, kAdd, kSubtract, kMultiply, kDivide, kMin, kMax, kEqual, kLess };
 
-  Dim NewSymbol(std::optional<int64_t> hint, int stage);
+  Dim NewSymbol(std::optional<int64_t> hint = std::nullopt);
   Dim Apply(Op op, Dim a, Dim b);
-  int NewStage() { return stage_count_++; }
 
   int size() const { return static_cast<int>(entries_.size()); }
-  int stage_count() const { return stage_count_; }
   std::optional<int64_t> HintOf(Dim dim) const;
-  int StageOf(Dim dim) const { return dim.is_constant() ? 0 : entries_[dim.id()].stage; }
 
-  // A guard is a fact that compilation relied on. A check is one that the user must meet.
+  // For each size, the highest rank among the symbols that it depends on, which `ranks` gives.
+  std::vector<int> PropagateRanks(std::vector<int> ranks) const;
+
+  // Whether `dim` has no hint because of a symbol that was made when size() was `since`, or later.
+  bool VariesSince(Dim dim, int since) const;
+
+  // The ids of `dims` and of all that they are computed from, ascending.
+  std::vector<int> Closure(const Dims& dims) const;
+  bool IsSymbol(int id) const { return entries_[id].op == Op::kSymbol; }
+
+  // Computes the sizes `ids` in `values`, which holds what they are computed from.
+  void Evaluate(std::span<const int> ids, std::vector<int64_t>& values) const;
+  int64_t EvaluateOne(Dim dim, std::vector<int64_t> values) const;
+
+  // The facts that compilation relied on. They concern only the sizes of the outermost inputs.
   void AddGuard(Condition condition);
-  void AddCheck(Condition condition, const std::function<std::string()>& message, int origin);
+  Dims guards() const;
 
-  // The hint or -1; but in a check's message, a mark that is filled in if the check fails.
+  // Text that shows sizes: the hint or -1; or, within Template, a mark that Fill replaces.
   std::string Show(Dim dim) const;
-
-  // Computes the sizes of `stage` in `values`, which holds the symbols and the earlier stages.
-  void Evaluate(int stage, std::vector<int64_t>& values) const;
-
-  // Guards concern stage 0 alone, since later sizes have no hints.
-  bool GuardsHold(const std::vector<int64_t>& values) const;
-
-  struct Check {
-    Dim holds;
-    std::string message;
-    int origin;
-  };
-  std::optional<Check> FirstFailedCheck(int stage, const std::vector<int64_t>& values) const;
+  std::string Template(const std::function<std::string()>& text);
+  std::string Fill(const std::string& text, const std::vector<int64_t>& values) const;
 
  private:
   struct Entry {
@@ -55,15 +54,14 @@ class SizeTable {
     Dim a;
     Dim b;
     std::optional<int64_t> hint;
-    int stage;
+    int newest_symbol;
   };
 
   std::vector<Entry> entries_;
   std::map<std::tuple<Op, int, int64_t, int, int64_t>, int> entry_by_operands_;
   std::set<int> guards_;
-  std::vector<Check> checks_;
-  int stage_count_ = 1;
-  bool in_check_message_ = false;
+
+  bool in_template_ = false;
 };
 
 inline int64_t ValueOf(Dim dim, const std::vector<int64_t>& values) {

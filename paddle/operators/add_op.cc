@@ -3,13 +3,17 @@
 #include <algorithm>
 
 #include "paddle/graph/graph.h"
-#include "paddle/operators/lower_op.h"
+#include "paddle/operators/lowered_body.h"
 
 namespace refluid {
 namespace {
 
 class BuildTime : public LoweringContext {
   bool at_build_time() const override { return true; }
+  LoweredBody LowerBody(int /*block*/, const Variables& /*given*/, const Names& /*wanted*/,
+                        Value /*iteration*/) override {
+    Fail("The attribute sub_block must be a block.");
+  }
   Value RandomKey(const OpDesc& /*op*/) override {
     return Graph::Current().AddInput({DType::kInt64, {2}});
   }
@@ -28,13 +32,20 @@ void CheckAttributes(const OperatorSchema& schema, OpDesc& op) {
 }
 
 bool HasKnownRank(const VarDesc& var) {
-  return (var.kind == VarKind::kLodTensor || var.kind == VarKind::kSelectedRows) &&
-         !var.shape.empty();
+  const bool holds_tensors = var.kind == VarKind::kLodTensor ||
+                             var.kind == VarKind::kSelectedRows ||
+                             var.kind == VarKind::kLodTensorArray;
+  return holds_tensors && !var.shape.empty();
 }
 
 Content DeclaredContent(const VarDesc& var) {
+  if (var.kind == VarKind::kLodTensorArray) {
+    Content array = DeclaredArray(var);
+    if (array.elements) array.elements->is_guess = false;
+    return array;
+  }
   Graph& graph = Graph::Current();
-  const auto unknown = [&] { return graph.sizes.NewSymbol(std::nullopt, 0); };
+  const auto unknown = [&] { return graph.sizes.NewSymbol(); };
   Dims shape;
   for (const int64_t size : var.shape) shape.push_back(size < 0 ? unknown() : size);
   Content content;
@@ -50,13 +61,17 @@ Content DeclaredContent(const VarDesc& var) {
 }
 
 void Declare(const Content& content, VarDesc& var) {
-  var.kind = content.rows ? VarKind::kSelectedRows : VarKind::kLodTensor;
-  var.dtype = content.tensor.dtype();
-  var.lod_level = static_cast<int>(content.lod.size());
-  Dims shape = content.tensor.shape();
-  if (content.rows) shape[0] = content.height;
+  std::optional<Pattern> pattern = PatternOf(content);
+  if (!pattern) return;
+  if (content.rows) pattern->shape[0] = content.height;
+  var.kind = content.is_array() ? VarKind::kLodTensorArray
+             : content.rows     ? VarKind::kSelectedRows
+                                : VarKind::kLodTensor;
+  var.dtype = pattern->dtype;
+  var.lod_level = static_cast<int>(pattern->lod_levels);
   var.shape.clear();
-  for (const Dim size : shape) var.shape.push_back(size.hint().value_or(-1));
+  for (const auto& size : pattern->shape)
+    var.shape.push_back(size ? size->hint().value_or(-1) : -1);
 }
 
 // Lowers the op into a graph of its own, and reads the types off the result.
@@ -64,13 +79,14 @@ void InferOutputs(Program& program, int block, const OpDesc& op) {
   const auto var = [&](const std::string& name) -> VarDesc& {
     return *program.FindVar(block, name);
   };
-  if (!std::ranges::all_of(AllNames(op.inputs), HasKnownRank, var)) return;
+  if (!op.SubBlocks().empty() || !std::ranges::all_of(AllNames(op.inputs), HasKnownRank, var))
+    return;
 
   Graph graph;
   const Graph::Building building(graph);
   BuildTime context;
-  const LoweredOp lowered = LowerForwardOp(
-      op, [&](const std::string& name) { return DeclaredContent(var(name)); }, context);
+  const auto read = [&](const std::string& name) { return DeclaredContent(var(name)); };
+  const LoweredOp lowered = LowerForwardOp(op, read, read, context);
   for (const auto& [slot, contents] : lowered.outputs) {
     const Names& names = NamesIn(op.outputs, slot);
     for (size_t i = 0; i < names.size(); ++i) {

@@ -38,10 +38,6 @@ bool AnyOf(const VersionSlots& slots, bool (*test)(const Version&)) {
 bool TakesGradient(const Version& version) { return version.takes_gradient; }
 bool HasGradient(const Version& version) { return version.contributions > 0; }
 
-bool PassesGradient(const SlotSchema* slot) {
-  return slot != nullptr && (slot->flags & kNoGradient) == 0;
-}
-
 class BackwardBuilder {
  public:
   BackwardBuilder(Program& program, const GradientRequest& request)
@@ -100,17 +96,24 @@ class BackwardBuilder {
       // A grad op depends on its forward op's inputs as they were then, and on the given gradients.
       if (is_grad) traced.inputs = traced_[forward[index]].inputs;
       for (const auto& [slot, names] : op.inputs) {
-        const bool flows = is_grad
-                               ? slot.ends_with(kGradSuffix) && !traced.inputs.contains(slot)
-                               : schema->differentiable && PassesGradient(schema->FindInput(slot));
+        const bool flows = is_grad ? slot.ends_with(kGradSuffix) && !traced.inputs.contains(slot)
+                                   : schema->PassesGradient(slot);
         if (!flows) continue;
         for (const std::string& name : names) traced.inputs[slot].push_back(Current(name));
+      }
+      for (const SlotSchema& slot : schema->outputs) {
+        if (is_grad || (slot.flags & kUpdated) == 0) continue;
+        for (const std::string& name : NamesIn(op.outputs, slot.name)) {
+          const VarDesc* var = program_.FindVar(0, name);
+          const bool has_value = versions_.contains(name) || (var != nullptr && var->persistable);
+          traced.inputs[slot.name].push_back(has_value ? Current(name) : nullptr);
+        }
       }
       const bool follows_source = AnyOf(traced.inputs, TakesGradient);
       for (const auto& [slot, names] : op.outputs) {
         for (const std::string& name : names) {
           Version* version = name == kEmptyName ? nullptr : NewVersion(name, index, follows_source);
-          if (is_grad || PassesGradient(schema->FindOutput(slot))) {
+          if (is_grad || schema->PassesGradient(slot)) {
             traced.outputs[slot].push_back(version);
           }
         }
@@ -154,6 +157,7 @@ class BackwardBuilder {
   void DeclareLike(const std::string& name, const VarDesc& like, bool sparse) {
     VarDesc& var = *program_.DeclareVar(0, name);
     var.kind = sparse ? VarKind::kSelectedRows : VarKind::kLodTensor;
+    if (like.kind == VarKind::kLodTensorArray) var.kind = like.kind;
     var.dtype = like.dtype;
     var.shape = like.shape;
     var.lod_level = like.lod_level;
@@ -212,6 +216,9 @@ class BackwardBuilder {
               .attrs = forward.attrs,
               .forward_id = forward.id,
               .location = forward.location};
+    if (!forward.SubBlocks().empty()) op.attrs[kNoGradAttr] = request_.no_grad;
+    std::erase_if(op.attrs,
+                  [](const auto& attr) { return std::holds_alternative<BlockIndex>(attr.second); });
     if (order == 0) op.inputs.insert(forward.outputs.begin(), forward.outputs.end());
     const auto sparse_attr = forward.attrs.find(schema->sparse_gradient_attr);
     const bool sparse =

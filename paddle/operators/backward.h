@@ -7,6 +7,9 @@
 
 namespace refluid {
 
+// On the grad op of a loop or a branch: the variables that get no gradient inside it.
+inline constexpr const char* kNoGradAttr = "no_grad_vars";
+
 struct GradientRequest {
   Names targets;
   Names target_gradients;  // One for each target; "" stands for ones.

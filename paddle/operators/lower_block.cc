@@ -1,91 +1,119 @@
 #include "paddle/operators/lower_block.h"
 
 #include <algorithm>
-#include <set>
 
 #include "paddle/graph/graph.h"
 #include "paddle/operators/grad_pairing.h"
+#include "paddle/operators/lowered_body.h"
 
 namespace refluid {
 namespace {
 
-bool IsPersistable(const Program& program, const std::string& name) {
-  const VarDesc* var = program.FindVar(0, name);
-  return var != nullptr && var->persistable;
-}
-
-// Feed and fetch ops only record a saved model's interface; the caller names what it exchanges.
-bool ExchangesWithCaller(const Program& program, const OpDesc& op) {
-  const auto any_of_kind = [&](const Slots& slots, VarKind kind) {
-    return std::ranges::any_of(AllNames(slots), [&](const std::string& name) {
-      const VarDesc* var = program.FindVar(0, name);
-      return var != nullptr && var->kind == kind;
-    });
-  };
-  return any_of_kind(op.inputs, VarKind::kFeedMinibatch) ||
-         any_of_kind(op.outputs, VarKind::kFetchList);
-}
-
-// A grad op takes the forward values from its forward op, whatever their variables hold by now.
-Names VariablesRead(const OpDesc& op, const OpDesc* forward) {
-  if (forward == nullptr) return AllNames(op.inputs);
-  Slots gradients;
-  for (const auto& [slot, names] : forward->outputs) {
-    gradients[slot] = NamesIn(op.inputs, GradName(slot));
-  }
-  return AllNames(gradients);
-}
+// What the blocks of one run share.
+struct Run {
+  const Program& program;
+  const Names& feeds;
+  ReadVariable read;
+  bool check_nan_inf;
+  Value random_state;
+  bool restarts_count = false;
+};
 
 class BlockLowerer : public LoweringContext {
  public:
-  BlockLowerer(const Program& program, ReadVariable read) : program_(program), read_(read) {}
+  BlockLowerer(Run& run, int block, BlockLowerer* outer = nullptr, Value iteration = {})
+      : run_(run), block_(block), outer_(outer), iteration_(iteration), graph_(Graph::Current()) {}
 
-  LoweredBlock Lower(const BlockSlice& slice, bool check_nan_inf) {
-    const auto read = [&](const std::string& name) { return Read(name); };
-    std::map<int, LoweredOp> lowered;
+  std::vector<LoweredOp> LowerOps(const BlockSlice& slice) {
+    const auto read = [&](const std::string& name) { return ReadChecked(name); };
+    const auto read_if_set = [&](const std::string& name) { return Read(name, false); };
+    std::vector<LoweredOp> lowered;
     for (const int index : slice.ops) {
-      const OpDesc& op = *program_.block(0).ops[index];
+      const OpDesc& op = *run_.program.block(block_).ops[index];
       const int forward = slice.forward[index];
       Require(forward != kNoForwardOp || ResolveOperator(op.type).second == 0, "The op ", op.type,
-              " has no forward op before it in the program.");
-      lowered[index] = forward == kNoForwardOp ? LowerForwardOp(op, read, *this)
-                                               : LowerGradOp(op, lowered.at(forward), read, *this);
-      WriteOutputs(lowered[index], check_nan_inf);
+              " has no forward op before it in its block.");
+      const auto position = std::ranges::lower_bound(slice.ops, forward) - slice.ops.begin();
+      lowered.push_back(forward == kNoForwardOp ? LowerForwardOp(op, read, read_if_set, *this)
+                                                : LowerGradOp(op, lowered[position], read, *this));
+      WriteOutputs(lowered.back());
     }
-    for (const std::string& name : slice.fetches) result_.fetches.push_back(Read(name));
-    AdvanceRandomState();
-    return std::move(result_);
+    return lowered;
   }
+
+  // Without `required`, a variable that has no value gives an empty Content.
+  Content Read(const std::string& name, bool required) {
+    if (const auto found = contents_.find(name); found != contents_.end()) return found->second;
+    const bool is_local = run_.program.block(block_).vars.contains(name);
+    if (outer_ != nullptr && !is_local) return outer_->Read(name, required);
+
+    const Graph::Building building(graph_);
+    const VarDesc* var = run_.program.FindVar(block_, name);
+    if (var != nullptr && var->kind == VarKind::kLodTensorArray)
+      return contents_[name] = DeclaredArray(*var);
+    const bool is_stored =
+        (var != nullptr && var->persistable) || std::ranges::count(run_.feeds, name) > 0;
+    return required || is_stored ? contents_[name] = run_.read(name) : Content();
+  }
+
+  Content ReadChecked(const std::string& name) {
+    Content content = Read(name, true);
+    if (const Value is_set = std::exchange(content.is_set, {})) {
+      CheckElements(
+          is_set, is_set,
+          Text("'", name, "' has no value, since the loop or branch that writes it did not run."));
+    }
+    return content;
+  }
+
+  Variables TakeWrites() { return std::move(writes_); }
 
   // A seeded program gives the same initial parameters on every run, and they restart the count, so
   // that what follows repeats as well.
   Value RandomKey(const OpDesc& op) override {
-    const Value state = Read(kRandomState).tensor;
-    if (program_.random_seed() == 0) return state;
-    const Value seed = Literal(std::vector{program_.random_seed()}, {1}, DType::kInt64);
+    if (outer_ != nullptr) return Concat({outer_->RandomKey(op), iteration_}, 0);
+    if (!run_.random_state) run_.random_state = run_.read(kRandomState).tensor;
+    const int64_t program_seed = run_.program.random_seed();
+    if (program_seed == 0) return run_.random_state;
+    const Value seed = Literal(std::vector{program_seed}, {1}, DType::kInt64);
     const bool initializes = std::ranges::any_of(AllNames(op.outputs), [&](const auto& name) {
-      const VarDesc* var = program_.FindVar(0, name);
+      const VarDesc* var = run_.program.FindVar(0, name);
       return var != nullptr && var->is_parameter;
     });
-    restarts_count_ |= initializes;
-    return initializes ? seed : Concat({seed, Slice(state, 0, 1, 1)}, 0);
+    run_.restarts_count |= initializes;
+    return initializes ? seed : Concat({seed, Slice(run_.random_state, 0, 1, 1)}, 0);
+  }
+
+  LoweredBody LowerBody(int block, const Variables& given, const Names& wanted,
+                        Value iteration) override {
+    Require(block > block_, "Block ", block, " cannot be a sub-block of block ", block_, ".");
+    BlockLowerer inner(run_, block, this, iteration);
+    inner.contents_ = given;
+    LoweredBody body = {inner.LowerOps(SliceBlock(run_.program, block, wanted))};
+    for (const std::string& name : wanted) body.outputs[name] = inner.Read(name, false);
+    for (const LoweredOp& lowered : body.ops) {
+      for (const Slots* slots : {&lowered.op->inputs, &lowered.op->outputs}) {
+        for (const std::string& name : AllNames(*slots)) {
+          const VarDesc* var = run_.program.FindVar(block, name);
+          if (var != nullptr && var->stop_gradient) body.no_gradient.insert(name);
+        }
+      }
+    }
+    return body;
   }
 
  private:
-  Content Read(const std::string& name) {
-    const auto found = contents_.find(name);
-    return found != contents_.end() ? found->second : contents_[name] = read_(name);
-  }
-
-  void WriteOutputs(const LoweredOp& lowered, bool check_nan_inf) {
+  void WriteOutputs(const LoweredOp& lowered) {
     for (const auto& [slot, names] : lowered.op->outputs) {
       const auto computed = lowered.outputs.find(slot);
       if (computed == lowered.outputs.end()) continue;
       for (size_t i = 0; i < names.size(); ++i) {
-        if (names[i] == kEmptyName) continue;
-        const Content& content = contents_[names[i]] = computed->second.at(i);
-        if (IsPersistable(program_, names[i])) result_.writes[names[i]] = content;
-        if (check_nan_inf && IsFloating(content.tensor.dtype())) {
+        const Content& content = computed->second.at(i);
+        if (names[i] == kEmptyName || !content.tensor) continue;
+        contents_[names[i]] = content;
+        const VarDesc* var = run_.program.FindVar(block_, names[i]);
+        if (var != nullptr && var->persistable) writes_[names[i]] = content;
+        if (run_.check_nan_inf && IsFloating(content.tensor.dtype())) {
           CheckElements(IsFinite(content.tensor), content.tensor,
                         Text("The output ", slot, '=', names[i], " holds {value} in row {row}."));
         }
@@ -93,57 +121,40 @@ class BlockLowerer : public LoweringContext {
     }
   }
 
-  void AdvanceRandomState() {
-    if (!contents_.contains(kRandomState)) return;
-    const Value state = contents_[kRandomState].tensor;
-    const auto pair = [](int64_t seed, int64_t count) {
-      return Literal(std::vector{seed, count}, {2}, DType::kInt64);
-    };
-    result_.writes[kRandomState] = {restarts_count_ ? state * pair(1, 0) : state + pair(0, 1)};
-  }
-
-  const Program& program_;
-  const ReadVariable read_;
-  std::map<std::string, Content> contents_;
-  LoweredBlock result_;
-  bool restarts_count_ = false;
+  Run& run_;
+  int block_;
+  BlockLowerer* outer_;
+  Value iteration_;
+  Graph& graph_;
+  Variables contents_;
+  Variables writes_;
 };
+
+const Content& RequireNoArray(const std::string& name, const Content& content) {
+  Require<ErrorKind::kUnimplemented>(!content.is_array(), "The tensor array '", name,
+                                     "' cannot be fetched or be persistable. Use array_read.");
+  return content;
+}
 
 }  // namespace
 
-BlockSlice SliceBlock(const Program& program, const Names& fetches) {
-  const auto& ops = program.block(0).ops;
-  BlockSlice slice{.fetches = fetches, .forward = PairGradOps(program.block(0))};
-  std::set<std::string> needed(fetches.begin(), fetches.end());
-  std::vector<bool> differentiated(ops.size());
-  for (int index = static_cast<int>(ops.size()) - 1; index >= 0; --index) {
-    const OpDesc& op = *ops[index];
-    if (ExchangesWithCaller(program, op)) continue;
-    const Names outputs = AllNames(op.outputs);
-    // An op without outputs is there for its effect, and one that we lack may have any.
-    bool live = differentiated[index] || outputs.empty() ||
-                (FindOperator(op.type) == nullptr && slice.forward[index] == kNoForwardOp);
-    for (const std::string& name : outputs) {
-      live |= needed.erase(name) > 0 || IsPersistable(program, name);
-    }
-    if (!live) continue;
-    ResolveOperator(op.type);
-    slice.ops.push_back(index);
-    const int forward = slice.forward[index];
-    if (forward != kNoForwardOp) differentiated[forward] = true;
-    for (std::string& name :
-         VariablesRead(op, forward == kNoForwardOp ? nullptr : ops[forward].get())) {
-      needed.insert(std::move(name));
-    }
+LoweredBlock LowerBlock(const Program& program, const BlockSlice& slice, const Names& feeds,
+                        ReadVariable read, bool check_nan_inf) {
+  Run run = {program, feeds, read, check_nan_inf};
+  BlockLowerer lowerer(run, 0);
+  lowerer.LowerOps(slice);
+  LoweredBlock block = {.writes = lowerer.TakeWrites()};
+  for (const auto& [name, content] : block.writes) RequireNoArray(name, content);
+  for (const std::string& name : slice.fetches) {
+    block.fetches.push_back(RequireNoArray(name, lowerer.ReadChecked(name)));
   }
-  std::ranges::reverse(slice.ops);
-  slice.reads.assign(needed.begin(), needed.end());
-  return slice;
-}
-
-LoweredBlock LowerBlock(const Program& program, const BlockSlice& slice, ReadVariable read,
-                        bool check_nan_inf) {
-  return BlockLowerer(program, read).Lower(slice, check_nan_inf);
+  if (const Value state = run.random_state) {
+    const auto pair = [](int64_t seed, int64_t count) {
+      return Literal(std::vector{seed, count}, {2}, DType::kInt64);
+    };
+    block.writes[kRandomState] = {run.restarts_count ? state * pair(1, 0) : state + pair(0, 1)};
+  }
+  return block;
 }
 
 }  // namespace refluid

@@ -4,22 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "paddle/operators/block_slice.h"
 #include "paddle/operators/lower_op.h"
 
 namespace refluid {
 
 // The int64[2] variable that random ops draw from: a seed, and a count of the runs that drew.
 inline constexpr const char* kRandomState = "@RANDOM_STATE@";
-
-// The part of block 0 that a run needs: the ops behind the fetches and the persistable variables.
-struct BlockSlice {
-  Names fetches;
-  std::vector<int> ops;      // Positions in the block, in order.
-  std::vector<int> forward;  // As PairGradOps gives them, for the whole block.
-  Names reads;               // The variables that must have a value beforehand.
-};
-
-BlockSlice SliceBlock(const Program& program, const Names& fetches);
 
 struct LoweredBlock {
   std::vector<Content> fetches;
@@ -28,7 +19,7 @@ struct LoweredBlock {
 
 // Lowers the slice into the current graph. `read` is asked once for each variable of slice.reads,
 // and for kRandomState if an op draws from it.
-LoweredBlock LowerBlock(const Program& program, const BlockSlice& slice, ReadVariable read,
-                        bool check_nan_inf);
+LoweredBlock LowerBlock(const Program& program, const BlockSlice& slice, const Names& feeds,
+                        ReadVariable read, bool check_nan_inf);
 
 }  // namespace refluid

@@ -1,5 +1,7 @@
 #include "paddle/operators/lower_op.h"
 
+#include <algorithm>
+
 #include "paddle/graph/differentiate.h"
 #include "paddle/graph/graph.h"
 
@@ -16,6 +18,7 @@ std::vector<Content> ReadSlot(const std::string& slot, const Names& names, ReadV
       continue;
     }
     Content& content = contents.emplace_back(read(name));
+    if (!content.tensor) continue;
     content.tensor = StopGradient(content.tensor);
     origin.operands.push_back(
         {Text(slot, '=', name), {content.tensor.dtype(), content.tensor.shape()}});
@@ -27,10 +30,10 @@ std::vector<Content> ReadSlot(const std::string& slot, const Names& names, ReadV
 LoweredOp WithOrigin(const OpDesc& op, FunctionRef<void(LoweredOp&, Origin&)> lower) {
   Graph& graph = Graph::Current();
   graph.set_origin(static_cast<int>(graph.origins.size()));
-  graph.origins.push_back({.op_type = op.type, .location = op.location});
+  Origin& origin = graph.origins.emplace_back(Origin{.op_type = op.type, .location = op.location});
   LoweredOp lowered{&op};
   try {
-    lower(lowered, graph.origins.back());
+    lower(lowered, origin);
   } catch (Error& error) {
     graph.Blame(graph.origin(), error);
     throw;
@@ -38,13 +41,11 @@ LoweredOp WithOrigin(const OpDesc& op, FunctionRef<void(LoweredOp&, Origin&)> lo
   return lowered;
 }
 
-void CheckSlots(const OperatorSchema& schema, const OpDesc& op, const SlotContents& inputs) {
-  for (const auto& [slot, contents] : inputs) {
-    Require(contents.empty() || schema.FindInput(slot) != nullptr, "The operator has no input ",
-            slot, ".");
-    for (const Content& content : contents) {
-      Require(static_cast<bool>(content.tensor), "The input ", slot, " has an empty entry.");
-    }
+void CheckSlots(const OperatorSchema& schema, const OpDesc& op) {
+  for (const auto& [slot, names] : op.inputs) {
+    Require(names.empty() || schema.FindInput(slot) != nullptr, "The operator has no input ", slot,
+            ".");
+    Require(std::ranges::count(names, kEmptyName) == 0, "The input ", slot, " has an empty entry.");
   }
   for (const SlotSchema& slot : schema.inputs) {
     Require((slot.flags & kOptional) != 0 || !NamesIn(op.inputs, slot.name).empty(), "The input ",
@@ -92,9 +93,12 @@ SlotContents DeriveGradients(const LoweredOp& forward, const SlotContents& given
 
   SlotContents result;
   for (const auto& [slot, inputs] : forward.inputs) {
-    for (Content input : inputs) {
-      input.tensor = gradients[input.tensor];
-      result[slot].push_back(std::move(input));
+    for (const Content& input : inputs) {
+      Value gradient = gradients[input.tensor];
+      // Each entry of a repeated row has that row's whole gradient, so they must not add up.
+      if (gradient && input.rows)
+        gradient = ScatterRows(FullLike(input.Dense(), 0), input.rows, gradient);
+      result[slot].push_back({gradient});
     }
   }
   return result;
@@ -115,17 +119,26 @@ void CheckGivenGradients(const std::vector<Content>& gradients,
 
 }  // namespace
 
-LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, LoweringContext& context) {
+LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, ReadVariable read_if_set,
+                         LoweringContext& context) {
   return WithOrigin(op, [&](LoweredOp& lowered, Origin& origin) {
     const OperatorSchema& schema = *ResolveOperator(op.type).first;
     for (const SlotSchema& slot : schema.inputs) {
-      lowered.inputs[slot.name] = ReadSlot(slot.name, NamesIn(op.inputs, slot.name), read, origin);
+      lowered.inputs[slot.name] =
+          ReadSlot(slot.name, NamesIn(op.inputs, slot.name),
+                   (slot.flags & kMayBeUnset) != 0 ? read_if_set : read, origin);
     }
-    for (const auto& [slot, names] : op.inputs) lowered.inputs[slot].resize(names.size());
-    CheckSlots(schema, op, lowered.inputs);
+
+    CheckSlots(schema, op);
+    for (const SlotSchema& slot : schema.outputs) {
+      if ((slot.flags & kUpdated) == 0) continue;
+      lowered.inputs[slot.name] =
+          ReadSlot(slot.name, NamesIn(op.outputs, slot.name), read_if_set, origin);
+    }
     Lowering lowering(schema, op, lowered.inputs, context);
     schema.lower(lowering);
     lowered.outputs = lowering.TakeOutputs();
+    lowered.kept = std::move(lowering.kept);
     CheckOutputCounts(op, lowered.outputs);
     ShareLod(schema, lowered);
   });
@@ -134,6 +147,9 @@ LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, LoweringContext& c
 LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable read,
                       LoweringContext& context) {
   return WithOrigin(op, [&](LoweredOp& lowered, Origin& origin) {
+    Require<ErrorKind::kUnimplemented>(op.SubBlocks().empty(),
+                                       "This gradient of control flow was made by Paddle. Load the "
+                                       "forward program, and minimize again.");
     SlotContents given;
     for (const auto& [slot, outputs] : forward.outputs) {
       const std::string name = GradName(slot);
@@ -142,9 +158,12 @@ LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable r
     }
 
     const auto [schema, order] = ResolveOperator(op.type);
-    GradientLowering lowering(Lowering(*schema, *forward.op, forward.inputs, context),
+    GradientLowering lowering(Lowering(*schema, *forward.op, forward.inputs, context), op,
                               forward.outputs, given,
                               [&] { return DeriveGradients(forward, given); });
+    lowering.kept = forward.kept;
+    Require<ErrorKind::kUnimplemented>(order == 1 || schema->FindAttr("sub_block") == nullptr,
+                                       "Control flow has no second derivatives.");
     if (order == 1 && schema->gradient) {
       schema->gradient(lowering);
     } else {

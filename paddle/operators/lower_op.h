@@ -16,11 +16,14 @@ struct LoweredOp {
   const OpDesc* op;
   SlotContents inputs;
   SlotContents outputs;
+  std::any kept;
 };
 
 using ReadVariable = FunctionRef<Content(const std::string&)>;
 
-LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, LoweringContext& context);
+// `read_if_set` gives an empty Content for a variable that has no value, where `read` fails.
+LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, ReadVariable read_if_set,
+                         LoweringContext& context);
 
 // Differentiates the primitives that `forward` was lowered to, reusing their values.
 LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable read,

@@ -18,6 +18,14 @@ const Content& OnlyContent(const SlotContents& slots, std::string_view slot) {
   return contents[0];
 }
 
+Value TensorOf(const Content& content, std::string_view slot) {
+  Require(static_cast<bool>(content.tensor), "A variable of ", slot, " has no value.");
+  Require<ErrorKind::kType>(
+      !content.is_array(), slot,
+      " is a tensor array, but must be a tensor. Use fluid.layers.array_read.");
+  return content.Dense();
+}
+
 Content DenseContent(Value value) { return {value.rank() == 0 ? Reshape(value, {1}) : value}; }
 
 }  // namespace
@@ -28,11 +36,13 @@ Lowering::Lowering(const OperatorSchema& schema, const OpDesc& op, const SlotCon
 
 bool Lowering::Has(std::string_view slot) const { return !Contents(slot).empty(); }
 
-Value Lowering::In(std::string_view slot) const { return OnlyContent(inputs_, slot).Dense(); }
+Value Lowering::In(std::string_view slot) const {
+  return TensorOf(OnlyContent(inputs_, slot), slot);
+}
 
 Values Lowering::Ins(std::string_view slot) const {
   Values values;
-  for (const Content& content : Contents(slot)) values.push_back(content.Dense());
+  for (const Content& content : Contents(slot)) values.push_back(TensorOf(content, slot));
   return values;
 }
 
@@ -66,6 +76,8 @@ bool Lowering::Bool(std::string_view name) const { return Read<bool>(name); }
 int64_t Lowering::Int(std::string_view name) const { return Read<int64_t>(name); }
 double Lowering::Float(std::string_view name) const { return Read<double>(name); }
 std::string Lowering::String(std::string_view name) const { return Read<std::string>(name); }
+
+int Lowering::Block(std::string_view name) const { return Read<BlockIndex>(name).index; }
 
 std::vector<int64_t> Lowering::Ints(std::string_view name) const {
   return Read<std::vector<int64_t>>(name);
@@ -128,10 +140,15 @@ void Lowering::Set(std::string_view slot, Content content) {
   outputs_[std::string(slot)] = {std::move(content)};
 }
 
-GradientLowering::GradientLowering(Lowering forward, const SlotContents& outputs,
-                                   const SlotContents& gradients,
+void Lowering::Set(std::string_view slot, std::vector<Content> contents) {
+  outputs_[std::string(slot)] = std::move(contents);
+}
+
+GradientLowering::GradientLowering(Lowering forward, const OpDesc& grad_op,
+                                   const SlotContents& outputs, const SlotContents& gradients,
                                    std::function<SlotContents()> derive)
     : Lowering(std::move(forward)),
+      grad_op_(grad_op),
       forward_outputs_(outputs),
       gradients_(gradients),
       derive_(std::move(derive)) {}
@@ -141,8 +158,18 @@ Value GradientLowering::Out(std::string_view slot) const {
 }
 
 Value GradientLowering::OutGrad(std::string_view slot) const {
+  const Value given = OutGrad(slot, 0);
+  return given ? given : FullLike(Out(slot), 0);
+}
+
+Value GradientLowering::OutGrad(std::string_view slot, size_t index) const {
   const auto& given = ContentsOf(gradients_, GradName(slot));
-  return given.empty() || !given[0].tensor ? FullLike(Out(slot), 0) : given[0].Dense();
+  return index < given.size() ? given[index].Dense() : Value();
+}
+
+bool GradientLowering::Wants(std::string_view slot, size_t index) const {
+  const Names& names = NamesIn(grad_op_.outputs, GradName(slot));
+  return index < names.size() && names[index] != kEmptyName;
 }
 
 void GradientLowering::Derive() { SetAll(derive_()); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -8,22 +9,14 @@
 #include <vector>
 
 #include "paddle/graph/builder.h"
+#include "paddle/operators/content.h"
 #include "paddle/operators/schema.h"
 
 namespace refluid {
 
 struct OpDesc;
 
-// What a variable holds at one point of a program.
-struct Content {
-  Value tensor;  // For selected rows, their values.
-  Values lod;    // One int64 vector of offsets for each level.
-  Value rows;    // Set only for selected rows.
-  Dim height;
-
-  SparseRows AsSparse() const { return {rows, tensor, height}; }
-  Value Dense() const { return rows ? ToDense(AsSparse()) : tensor; }
-};
+struct LoweredBody;
 
 using SlotContents = std::map<std::string, std::vector<Content>, std::less<>>;
 
@@ -37,6 +30,11 @@ class LoweringContext {
 
   // The int64 vector that the op's random numbers come from.
   virtual Value RandomKey(const OpDesc& op) = 0;
+
+  // Lowers the ops of a sub-block that `wanted` needs, into the current graph. They see the `given`
+  // variables, and all others as they are now.
+  virtual LoweredBody LowerBody(int block, const Variables& given,
+                                const std::vector<std::string>& wanted, Value iteration) = 0;
 };
 
 // What an operator's Lower() sees: it reads inputs and attributes, builds primitives, and sets
@@ -52,6 +50,8 @@ class Lowering {
   const std::vector<Content>& Contents(std::string_view slot) const;
   std::optional<SparseRows> SparseIn(std::string_view slot) const;  // Empty if it is dense.
   const std::string& InputName(std::string_view slot) const;
+  const OpDesc& desc() const { return op_; }
+  LoweringContext& context() const { return context_; }
 
   bool Bool(std::string_view name) const;
   int64_t Int(std::string_view name) const;
@@ -59,6 +59,7 @@ class Lowering {
   std::string String(std::string_view name) const;
   std::vector<int64_t> Ints(std::string_view name) const;
   std::vector<double> Floats(std::string_view name) const;
+  int Block(std::string_view name) const;
   DType Type(std::string_view name) const { return DTypeFromNumber(Int(name)); }
 
   // Integers that Fluid lets a user give in several ways: from the first of `slots` that is
@@ -80,6 +81,10 @@ class Lowering {
   void Set(std::string_view slot, const Values& values);
   void Set(std::string_view slot, const SparseRows& sparse);
   void Set(std::string_view slot, Content content);
+  void Set(std::string_view slot, std::vector<Content> contents);
+
+  // Anything that the operator's Gradient() needs from its Lower().
+  std::any kept;
 
   SlotContents TakeOutputs() { return std::move(outputs_); }
 
@@ -103,16 +108,23 @@ class Lowering {
 class GradientLowering : public Lowering {
  public:
   // `gradients` has the outputs' gradients in slots such as "Out@GRAD".
-  GradientLowering(Lowering forward, const SlotContents& outputs, const SlotContents& gradients,
-                   std::function<SlotContents()> derive);
+  GradientLowering(Lowering forward, const OpDesc& grad_op, const SlotContents& outputs,
+                   const SlotContents& gradients, std::function<SlotContents()> derive);
 
   Value Out(std::string_view slot) const;
   Value OutGrad(std::string_view slot) const;  // Zeros if the loss does not depend on the slot.
+
+  const OpDesc& grad_op() const { return grad_op_; }
+
+  // For list slots: a gradient that may be none, and whether the grad op has a variable for one.
+  Value OutGrad(std::string_view slot, size_t index) const;
+  bool Wants(std::string_view slot, size_t index) const;
 
   // Sets every gradient to the one derived from the forward lowering.
   void Derive();
 
  private:
+  const OpDesc& grad_op_;
   const SlotContents& forward_outputs_;
   const SlotContents& gradients_;
   std::function<SlotContents()> derive_;

@@ -39,6 +39,11 @@ const AttrSchema* OperatorSchema::FindAttr(std::string_view name) const {
   return FindNamed(attrs, name);
 }
 
+bool OperatorSchema::PassesGradient(std::string_view slot) const {
+  const SlotSchema* found = FindInput(slot) != nullptr ? FindInput(slot) : FindOutput(slot);
+  return differentiable && found != nullptr && (found->flags & kNoGradient) == 0;
+}
+
 Attribute AttrSchema::Check(const Attribute& value) const {
   if (std::holds_alternative<VariableName>(value)) {
     Fail<ErrorKind::kUnimplemented>("The attribute ", name, " cannot be given by ", ToString(value),

@@ -19,6 +19,8 @@ enum SlotFlags : unsigned {
   kList = 2,
   kNoGradient = 4,    // No gradient flows through the slot. Integer slots need not say so.
   kIntermediate = 8,  // An output that only Fluid's own backward pass needed.
+  kUpdated = 16,      // An output whose old value, if there is one, is also an input of that name.
+  kMayBeUnset = 32,   // An input whose variables need no value. Theirs is then an empty Content.
 };
 
 struct SlotSchema {
@@ -54,6 +56,9 @@ struct OperatorSchema {
   const SlotSchema* FindInput(std::string_view name) const;
   const SlotSchema* FindOutput(std::string_view name) const;
   const AttrSchema* FindAttr(std::string_view name) const;
+
+  // Whether gradients flow through the input or output of that name.
+  bool PassesGradient(std::string_view slot) const;
 };
 
 // Declares an operator; Lower() comes last and registers it. Inputs and outputs have Fluid's slot

@@ -53,20 +53,22 @@ class LoopFuser {
     for (const Value result : graph_.results) is_root_[result.node()->id] = true;
     for (const Update& update : graph_.updates) is_root_[update.value.node()->id] = true;
 
-    // As early as possible, which keeps a sum with the map that feeds it. Nothing moves above a
-    // read of sizes, which its shape may depend on.
+    // As early as possible, which keeps a sum with the map that feeds it. Checks stay in order, and
+    // nothing moves above a node that defines sizes, which its shape may depend on.
     phase_.assign(graph_.node_count(), 0);
     int floor = 0;
     int latest = 0;
+    int last_check = 0;
     for (Node* node : nodes_) {
       int phase = floor;
       for (const Value input : node->inputs) {
         readers_[input.node()->id].push_back(node);
         phase = std::max(phase, phase_[input.node()->id] + (CanStream(input, *node) ? 0 : 1));
       }
+      if (node->primitive->is_check()) last_check = phase = std::max(phase, last_check);
       phase_[node->id] = phase;
       latest = std::max(latest, phase);
-      if (node->As<prim::ReadSizes>() != nullptr) floor = latest + 1;
+      if (node->DefinesSizes()) floor = latest + 1;
     }
 
     // Then a map that only loops read waits for the first of them.

@@ -50,7 +50,7 @@ bool RunsInLoop(const Node& node) {
   // Hints suffice, since a loop is right for any size.
   Shape result;
   for (const Dim size : node.outputs[0].shape) result.push_back(size.hint().value_or(-1));
-  return std::ranges::count(result, -1) == 0 && prim::FusedLoop::SuitsSum(result);
+  return std::ranges::min(result) >= 0 && prim::FusedLoop::SuitsSum(result);
 }
 
 const Dims& LoopShape(const Node& node) {

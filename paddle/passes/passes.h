@@ -7,6 +7,10 @@
 
 namespace refluid {
 
+// Gives the body of each loop, at any depth, inputs for the outer values that it uses. It comes
+// first.
+void CloseBodies(Graph& graph);
+
 // Runs the passes below; only the first if FLAGS_graph_passes is off. FLAGS_print_graph logs each
 // result.
 void Optimize(Graph& graph);

@@ -46,8 +46,8 @@ Value LogFromLogits(Value value) {
       value.shape());
 }
 
-// p * gradient, if the gradient divides by p somewhere; else none. p * (x / p) is x, since a softmax
-// is zero only by underflow.
+// p * gradient, if the gradient divides by p somewhere; else none. p * (x / p) is x, since a
+// softmax is zero only by underflow.
 Value CancelDivision(Value p, Value gradient, int depth = 0) {
   constexpr int kMaxDepth = 6;
   const Node& node = *gradient.node();

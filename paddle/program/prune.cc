@@ -1,6 +1,7 @@
 #include "paddle/program/prune.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "paddle/base/error.h"
@@ -12,7 +13,41 @@ using NameSet = std::set<std::string>;
 
 void AddAll(const Names& names, NameSet& set) { set.insert(names.begin(), names.end()); }
 
-void DropUnmentionedVars(Program& program, NameSet kept) {
+void Renumber(Attribute& value, const std::map<int, int>& new_index) {
+  if (auto* block = std::get_if<BlockIndex>(&value)) block->index = new_index.at(block->index);
+  if (auto* blocks = std::get_if<std::vector<BlockIndex>>(&value)) {
+    for (BlockIndex& block : *blocks) block.index = new_index.at(block.index);
+  }
+}
+
+// Keeps block 0, and the blocks that its ops run.
+Program WithoutUnusedBlocks(const Program& program) {
+  std::set<int> used = {0};
+  for (const int index : used) {  // Sub-blocks come later, so the loop reaches them too.
+    for (const auto& op : program.block(index).ops) {
+      for (const int inner : op->SubBlocks()) used.insert(inner);
+    }
+  }
+  Program result;
+  result.paddle_version = program.paddle_version;
+  result.op_versions = program.op_versions;
+  result.set_random_seed(program.random_seed());
+  std::map<int, int> new_index = {{0, 0}};
+  for (const int index : used) {
+    if (index > 0) new_index[index] = result.AppendBlock(new_index[program.block(index).parent]);
+  }
+  for (const int index : used) {
+    result.Edit(new_index[index]).vars = program.block(index).vars;
+    for (const auto& op : program.block(index).ops) {
+      for (auto& [name, value] : result.AppendOp(new_index[index], *op)->attrs)
+        Renumber(value, new_index);
+    }
+  }
+  return result;
+}
+
+Program WithoutLeftovers(const Program& edited, NameSet kept) {
+  Program program = WithoutUnusedBlocks(edited);
   for (int index = 0; index < program.block_count(); ++index) {
     for (const auto& op : program.block(index).ops) {
       AddAll(AllNames(op->inputs), kept);
@@ -23,6 +58,7 @@ void DropUnmentionedVars(Program& program, NameSet kept) {
     std::erase_if(program.Edit(index).vars,
                   [&](const auto& entry) { return !kept.contains(entry.first); });
   }
+  return program;
 }
 
 bool Trains(const Program& program) {
@@ -53,8 +89,7 @@ Program WithoutTrainingOps(const Program& program) {
       return (op->role() & (kBackwardRole | kOptimizeRole | kLrSchedRole)) != 0;
     });
   }
-  DropUnmentionedVars(copy, {});
-  return copy;
+  return WithoutLeftovers(copy, {});
 }
 
 Program Prune(const Program& program, const Names& fed, const Names& target_vars,
@@ -89,8 +124,7 @@ Program Prune(const Program& program, const Names& fed, const Names& target_vars
             "No op of the program writes the target '", name, "'.");
   }
   std::erase_if(ops, [&](const auto& op) { return !needed_ops.contains(op->id); });
-  DropUnmentionedVars(copy, {target_vars.begin(), target_vars.end()});
-  return copy;
+  return WithoutLeftovers(copy, {target_vars.begin(), target_vars.end()});
 }
 
 }  // namespace refluid

@@ -5,6 +5,7 @@
 #include "paddle/operators/lower_block.h"
 #include "paddle/pybind/arrays.h"
 #include "paddle/pybind/bindings.h"
+#include "paddle/pybind/gil.h"
 
 namespace py = pybind11;
 
@@ -71,9 +72,11 @@ class PythonExecutor : public Host {
   }
 
   void Compute(FunctionRef<void()> compute) override {
-    const py::gil_scoped_release release;
+    const WithoutGil released;
     compute();
   }
+
+  void Poll() override { WithoutGil::CheckSignals(); }
 
   Executor executor_;
   py::type single_type_;

@@ -3,6 +3,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "paddle/pybind/bindings.h"
+#include "paddle/pybind/gil.h"
 
 namespace py = pybind11;
 
@@ -25,12 +26,12 @@ void BindSavedVariables(py::module_& module) {
   module.def("write_record", WriteToFile<SelectedRows>);
   module.def("describe_file", DescribeFile);
 
-  using WithoutGil = py::call_guard<py::gil_scoped_release>;
+  using Released = py::call_guard<WithoutGil>;
   py::class_<RecordReader>(module, "RecordReader")
       .def(py::init([](const py::bytes& bytes) { return RecordReader::FromMemory(bytes); }))
       .def(py::init([](const std::filesystem::path& path) { return RecordReader::FromFile(path); }))
-      .def("read_tensor", &RecordReader::ReadTensor, WithoutGil())
-      .def("read_selected_rows", &RecordReader::ReadSelectedRows, WithoutGil())
+      .def("read_tensor", &RecordReader::ReadTensor, Released())
+      .def("read_selected_rows", &RecordReader::ReadSelectedRows, Released())
       .def("at_end", &RecordReader::AtEnd)
       .def("require_end", &RecordReader::RequireEnd);
 }

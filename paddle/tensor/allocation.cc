@@ -35,4 +35,13 @@ std::shared_ptr<std::byte> Allocate(size_t bytes) {
   return {static_cast<std::byte*>(memory), std::free};
 }
 
+std::byte* Arena::Reserve(size_t bytes) {
+  if (bytes > bytes_ || memory_ == nullptr) {
+    memory_.reset();  // First, so that both are never held at once.
+    memory_ = Allocate(bytes);
+    bytes_ = bytes;
+  }
+  return memory_.get();
+}
+
 }  // namespace refluid

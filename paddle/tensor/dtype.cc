@@ -13,7 +13,7 @@ struct Traits {
   size_t size;
 };
 
-constexpr std::array<Traits, 10> kTraits = {{{DType::kFloat32, "float32", 4},
+constexpr std::array<Traits, 11> kTraits = {{{DType::kFloat32, "float32", 4},
                                              {DType::kInt64, "int64", 8},
                                              {DType::kFloat64, "float64", 8},
                                              {DType::kInt32, "int32", 4},
@@ -22,7 +22,8 @@ constexpr std::array<Traits, 10> kTraits = {{{DType::kFloat32, "float32", 4},
                                              {DType::kBFloat16, "bfloat16", 2},
                                              {DType::kInt16, "int16", 2},
                                              {DType::kInt8, "int8", 1},
-                                             {DType::kUint8, "uint8", 1}}};
+                                             {DType::kUint8, "uint8", 1},
+                                             {DType::kHandle, "array", 8}}};
 
 const Traits& TraitsOf(int64_t number) {
   for (const Traits& traits : kTraits) {
@@ -33,7 +34,11 @@ const Traits& TraitsOf(int64_t number) {
 
 }  // namespace
 
-DType DTypeFromNumber(int64_t number) { return TraitsOf(number).dtype; }
+DType DTypeFromNumber(int64_t number) {
+  Require<ErrorKind::kType>(number >= 0, "Type number ", number,
+                            " is not a supported element type.");
+  return TraitsOf(number).dtype;
+}
 
 size_t SizeOf(DType dtype) { return TraitsOf(static_cast<int>(dtype)).size; }
 
@@ -44,7 +49,9 @@ bool IsFloating(DType dtype) {
          dtype == DType::kBFloat16;
 }
 
-bool IsInteger(DType dtype) { return !IsFloating(dtype) && dtype != DType::kBool; }
+bool IsInteger(DType dtype) {
+  return !IsFloating(dtype) && dtype != DType::kBool && dtype != DType::kHandle;
+}
 
 std::ostream& operator<<(std::ostream& out, DType dtype) { return out << NameOf(dtype); }
 

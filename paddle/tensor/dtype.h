@@ -19,6 +19,9 @@ enum class DType {
   kUint8 = 20,
   kInt8 = 21,
   kBFloat16 = 22,
+
+  // Only inside a graph: an int64 that names a tensor array or a tape.
+  kHandle = -1,
 };
 
 // Throws for a number that is no supported element type.

@@ -16,7 +16,8 @@ uint64_t NewStamp() {
 }  // namespace
 
 bool Variable::initialized() const {
-  return std::get<Tensor>(values_).initialized() || std::get<SelectedRows>(values_).values.initialized();
+  return std::get<Tensor>(values_).initialized() ||
+         std::get<SelectedRows>(values_).values.initialized();
 }
 
 template <typename T>

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "paddle/graph/builder.h"
 #include "paddle/graph/graph.h"
 #include "tests/cpp/errors.h"
@@ -12,21 +14,25 @@ class DimTest : public testing::Test {
   std::vector<int64_t> Replay(int64_t new_n) {
     std::vector<int64_t> values(graph.sizes.size());
     values[n.id()] = new_n;
-    graph.sizes.Evaluate(0, values);
     return values;
+  }
+  int64_t ValueAt(int64_t new_n, Dim dim) { return graph.sizes.EvaluateOne(dim, Replay(new_n)); }
+  bool GuardsHold(int64_t new_n) {
+    return std::ranges::all_of(graph.sizes.guards(),
+                               [&](Dim guard) { return ValueAt(new_n, guard) != 0; });
   }
 
   Graph graph;
   Graph::Building building{graph};
-  Dim n = graph.sizes.NewSymbol(10, 0);
-  Dim unknown = graph.sizes.NewSymbol(std::nullopt, 0);
+  Dim n = graph.sizes.NewSymbol(10);
+  Dim unknown = graph.sizes.NewSymbol();
 };
 
 TEST_F(DimTest, ArithmeticReplaysForNewSizes) {
   const Dim size = Max((n - 3) / 2, 1) * 4;
   EXPECT_EQ(size.hint(), 12);
-  EXPECT_EQ(ValueOf(size, Replay(21)), 36);
-  EXPECT_EQ(ValueOf(size, Replay(0)), 4);
+  EXPECT_EQ(ValueAt(21, size), 36);
+  EXPECT_EQ(ValueAt(0, size), 4);
 }
 
 TEST_F(DimTest, DivisionRoundsDown) {
@@ -36,17 +42,19 @@ TEST_F(DimTest, DivisionRoundsDown) {
 
 TEST_F(DimTest, AKnownFactIsGuarded) {
   EXPECT_FALSE(Known(n == 3));
-  EXPECT_TRUE(graph.sizes.GuardsHold(Replay(5)));
+  EXPECT_TRUE(GuardsHold(5));
   EXPECT_TRUE(Known(n > 5));
-  EXPECT_TRUE(graph.sizes.GuardsHold(Replay(6)));
-  EXPECT_FALSE(graph.sizes.GuardsHold(Replay(5)));
+  EXPECT_TRUE(GuardsHold(6));
+  EXPECT_FALSE(GuardsHold(5));
 }
 
 TEST_F(DimTest, ARequirementOnAnUnknownSizeWaitsForIt) {
   EXPECT_EQ(Decide(unknown == n), std::nullopt);
   Require(unknown + 4 == n, unknown, " is not 4 below ", n);
-  EXPECT_EQ(graph.sizes.FirstFailedCheck(0, Replay(4)), std::nullopt);
-  EXPECT_EQ(graph.sizes.FirstFailedCheck(0, Replay(5)).value().message, "0 is not 4 below 5");
+  const SizeCheck& check = graph.size_checks.at(0);
+  EXPECT_EQ(ValueAt(4, check.holds), 1);
+  EXPECT_EQ(ValueAt(5, check.holds), 0);
+  EXPECT_EQ(graph.sizes.Fill(check.message, Replay(5)), "0 is not 4 below 5");
 }
 
 TEST_F(DimTest, ABrokenRequirementShowsTheSizes) {
@@ -61,10 +69,10 @@ TEST_F(DimTest, SizesComputedFromShapesNeedNoStage) {
   const Value shape = SizesToValue({n, 6}, DType::kInt32);
   const Dims sizes = ValueToSizes(Concat({Slice(shape, 0, 1, 1), Slice(shape, 0, 0, 1) * 2}, 0));
   EXPECT_EQ(Text(sizes), "[6, 20]");
-  EXPECT_EQ(graph.sizes.stage_count(), 1);
+  EXPECT_EQ(graph.checks.size(), 0);
 
   EXPECT_EQ(Text(ValueToSizes(graph.AddInput({DType::kInt32, {2}}))), "[-1, -1]");
-  EXPECT_EQ(graph.sizes.stage_count(), 2);
+  EXPECT_EQ(graph.checks.size(), 1);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ class PlanTest : public testing::Test {
  protected:
   Value Input(const Shape& shape) {
     Dims symbols;
-    for (const int64_t size : shape) symbols.push_back(graph->sizes.NewSymbol(size, 0));
+    for (const int64_t size : shape) symbols.push_back(graph->sizes.NewSymbol(size));
     return graph->AddInput({DType::kFloat32, symbols});
   }
 
@@ -36,8 +36,10 @@ class PlanTest : public testing::Test {
     Frame frame(plan);
     for (int i = 0; i < state.size(); ++i) frame.SetInput(i, Shape{2}, state[i].data());
     ASSERT_TRUE(frame.Fits());
-    frame.Run(
-        [&](int update, size_t) { return reinterpret_cast<std::byte*>(state[update].data()); });
+    RunStore store;
+    frame.Run({store, [] {}}, [&](int update, size_t) {
+      return reinterpret_cast<std::byte*>(state[update].data());
+    });
   }
 
   std::unique_ptr<Graph> owned = std::make_unique<Graph>();

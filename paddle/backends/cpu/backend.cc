@@ -10,6 +10,11 @@ namespace {
 class HostBackend : public Backend {
   KernelBinder Choose(const Node& node) const override {
     static const std::map<std::string_view, KernelBinder> kBinders = {
+        {"array_add", BindArrayAdd},
+        {"array_length", BindArrayLength},
+        {"array_read", BindArrayRead},
+        {"array_shape", BindArrayShape},
+        {"array_write", BindArrayWrite},
         {"average_pool", BindAveragePool},
         {"check", BindCheck},
         {"concat", BindConcat},

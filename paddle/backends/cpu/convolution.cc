@@ -90,7 +90,8 @@ class DirectConvolution {
   void operator()(const Buffers& buffers) const {
     const T* const filter = buffers.in<T>(gradient_ ? 0 : 1);
     T* const packed = packed_.In(buffers);
-    ParallelFor(shape_.groups * shape_.taps(), static_cast<double>(packed_size_ / shape_.taps()),
+    ParallelFor(shape_.groups * shape_.taps(),
+                static_cast<double>(source_.channels * target_.channels),
                 [&](Range taps) { PackTaps(filter, packed, taps); });
     RunParts(parts_, [&](int part) {
       const Range images =

@@ -30,7 +30,7 @@ auto VisitType(DType dtype, Visitor visit) {
     case DType::kUint8: return visit(uint8_t());
     case DType::kInt16: return visit(int16_t());
     case DType::kInt32: return visit(int32_t());
-    case DType::kInt64: return visit(int64_t());
+    case DType::kInt64: case DType::kHandle: return visit(int64_t());
     case DType::kFloat16: return visit(Eigen::half());
     case DType::kBFloat16: return visit(Eigen::bfloat16());
     case DType::kFloat64: return visit(double());

@@ -34,4 +34,10 @@ Kernel BindConvolution(const BoundNode& node);
 Kernel BindMaxPool(const BoundNode& node);
 Kernel BindAveragePool(const BoundNode& node);
 
+Kernel BindArrayLength(const BoundNode& node);
+Kernel BindArrayWrite(const BoundNode& node);
+Kernel BindArrayShape(const BoundNode& node);
+Kernel BindArrayRead(const BoundNode& node);
+Kernel BindArrayAdd(const BoundNode& node);
+
 }  // namespace refluid::cpu

@@ -128,10 +128,10 @@ Dims ValueToSizes(Value value) {
   if (auto elements = SymbolicElements(value, 0)) return *elements;
 
   Graph& graph = Graph::Current();
-  const int stage = graph.sizes.NewStage();
+
   Dims symbols;
-  while (std::ssize(symbols) < *count) symbols.push_back(graph.sizes.NewSymbol({}, stage));
-  graph.Add(std::make_shared<prim::ReadSizes>(stage), {Cast(value, DType::kInt64)}, {}, symbols);
+  while (std::ssize(symbols) < *count) symbols.push_back(graph.sizes.NewSymbol());
+  graph.Add(std::make_shared<prim::ReadSizes>(), {Cast(value, DType::kInt64)}, {}, symbols);
   return symbols;
 }
 

@@ -32,6 +32,7 @@ Value Binary(MapFunction function, Operand a, Operand b, std::optional<DType> re
   const Value x = ToValue(a, b);
   const Value y = ToValue(b, a);
   RequireSameDType(x, y);
+  Require<ErrorKind::kType>(x.dtype() != DType::kHandle, "A tensor array has no arithmetic.");
   return prim::EmitMap(function, {x, y},
                        {result.value_or(x.dtype()), BroadcastShapes(x.shape(), y.shape())});
 }
@@ -58,6 +59,10 @@ Dim BroadcastSize(Dim a, Dim b, const Dims& a_shape, const Dims& b_shape) {
 }  // namespace
 
 Value operator+(Operand a, Operand b) {
+  if (a.value && b.value && a.value.dtype() == DType::kHandle) {
+    RequireSameDType(a.value, b.value);
+    return Emit(prim::ArrayAdd(), {a.value, b.value}, {DType::kHandle, {1}});
+  }
   if (a.value && IsNumber(b, 0)) return a.value;
   return Binary(kAdd, a, b);
 }

@@ -40,6 +40,15 @@ Value Scatter(bool adds, Value base, Value index, Value updates) {
   return Reshape(Emit(prim::Scatter(adds), inputs, {base.dtype(), rows.shape()}), base.shape());
 }
 
+// `index` with -1 wherever a later entry puts a row in the same place.
+Value LastOfEach(Value index, Dim n) {
+  const Value order =
+      BroadcastTo(Unsqueeze(Iota(index.dim(1)), 1), {index.dim(0), index.dim(1), 1});
+  const Value last =
+      Emit(prim::Scatter(false), {index, order}, {DType::kInt64, {index.dim(0), n, 1}});
+  return Where(Squeeze(Equal(prim::EmitGather(index, last), order), 2), index, -1);
+}
+
 Value SumIntoRows(Value rows, Value values, Dim height) {
   const Value sum = prim::EmitScatterIntoZeros(Unsqueeze(rows, 0), AsRows(values), height);
   return Reshape(sum, WithRows({height}, values));
@@ -104,7 +113,7 @@ Values prim::Gather::Gradient(Node& node, const Values& gradients) const {
 Values prim::Scatter::Gradient(Node& node, const Values& gradients) const {
   const Value index = node.inputs[0];
   const Value g = gradients[0];
-  Values result = {Value(), EmitGather(index, g)};
+  Values result = {Value(), EmitGather(adds ? index : LastOfEach(index, g.dim(1)), g)};
   if (node.inputs.size() == 2) return result;
   result.push_back(
       adds ? g : Emit(Scatter(false), {index, FullLike(node.inputs[1], 0), g}, node.outputs[0]));

@@ -27,6 +27,8 @@ def append_backward(
     if any(callback is not error_clip_callback for callback in as_list(callbacks)):
         raise NotImplementedError("append_backward takes no callback but error_clip_callback.")
     program = _program_of([loss])
+    if callbacks:
+        _refuse_inner_error_clips(program)
     block = program.global_block()
     parameters: Sequence[Variable] = [p for p in block.all_parameters() if p.trainable]
     if parameter_list:
@@ -70,6 +72,23 @@ def gradients(
 calc_gradient = gradients
 
 
+def require_outside_blocks(program: Program, what: str) -> None:
+    """Raises if layers are being appended to a loop or a branch."""
+    if program.current_block_idx != 0:
+        raise _core.UnimplementedError(
+            f"{what} cannot be used inside a loop or a branch. "
+            "Bring the loss out of it, and train on that."
+        )
+
+
+def _refuse_inner_error_clips(program: Program) -> None:
+    for var in program.list_vars():
+        if var.block.idx != 0 and var.error_clip is not None:
+            raise _core.UnimplementedError(
+                f"{var.name} has an error clip, but is inside a loop or a branch."
+            )
+
+
 def _append_gradients(
     program: Program,
     targets: list[str],
@@ -94,4 +113,10 @@ def _program_of(variables: Sequence[Variable]) -> Program:
             raise TypeError(f"Only Variables have gradients, but got {type(var).__name__}.")
         if var.block.program is not variables[0].block.program:
             raise ValueError(f"{var.name} and {variables[0].name} are in different programs.")
+        require_outside_blocks(var.block.program, "minimize, append_backward or gradients")
+        if var.block.idx != 0:
+            raise ValueError(
+                f"{var.name} exists only inside a loop or a branch, so it has no gradient and "
+                "cannot be a loss. Assign it to a variable that was made outside."
+            )
     return variables[0].block.program

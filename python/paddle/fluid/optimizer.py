@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from paddle.fluid import layers, unique_name
-from paddle.fluid.backward import Variables, append_backward
+from paddle.fluid.backward import Variables, append_backward, require_outside_blocks
 from paddle.fluid.clip import GradientClipBase, append_gradient_clip_ops, error_clip_callback
 from paddle.fluid.framework import (
     Block,
@@ -107,6 +107,7 @@ class Optimizer(ABC):
 
     def apply_gradients(self, params_grads: Pairs) -> list[Operator]:
         """The second half of `minimize`: clips, regularizes and updates. Returns the updates."""
+        require_outside_blocks(default_main_program(), "apply_gradients")
         pairs = [
             (param, grad)
             for param, grad in sorted(params_grads, key=lambda pair: pair[0].name)

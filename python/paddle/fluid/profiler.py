@@ -30,7 +30,7 @@ def reset_profiler() -> None:
 
 
 def stop_profiler(sorted_key: str | None = None, profile_path: str = "/tmp/profile") -> None:
-    """Prints the table, by falling `sorted_key` or else by name, and writes it to `profile_path`."""
+    """Prints the table, by falling `sorted_key` or else by name, and saves it as `profile_path`."""
     _require_choice("sorted_key", sorted_key, None, "default", *_COLUMNS)
     if not _core.is_profiling():
         return

@@ -16,6 +16,13 @@ from paddle.fluid.single_op import Input, SingleOp
 SCHEMAS = {schema["type"]: schema for schema in core.operator_schemas()}
 CASES = load_cases()
 
+# These mean nothing alone. saving/ tests the first line, and control_flow/ the others.
+TESTED_IN_PROGRAMS = {
+    *("feed", "fetch"),
+    *("while", "conditional_block"),
+    *("write_to_array", "read_from_array", "lod_array_length"),
+}
+
 # (name, place, flags). The float32 results of each are held against the float64 ones.
 BACK_ENDS = [
     (f"cpu {level}", core.CPUPlace(), {"FLAGS_cpu_vector_level": level})
@@ -267,7 +274,7 @@ def test_case(case):
     check_float32(subject, results, weights, gradients)
 
 
-@pytest.mark.parametrize("op_type", sorted(set(SCHEMAS) - {"feed", "fetch"}))
+@pytest.mark.parametrize("op_type", sorted(set(SCHEMAS) - TESTED_IN_PROGRAMS))
 def test_operator_is_covered(op_type):
     assert op_type in REFERENCES, "has no NumPy reference"
     cases = [case for case in CASES if case.op_type == op_type and not case.error]

@@ -5,6 +5,7 @@ import pytest
 
 from paddle import fluid
 from paddle.fluid import layers
+from paddle.fluid.layer_helper import apply_op
 
 LAYERS = {
     "conv2d": lambda x: layers.conv2d(x, 2, 3, stride=2, padding=1),
@@ -41,3 +42,16 @@ def test_the_gradient_of_a_gradient_penalty(exe, name):
     steps = 1e-6 * np.eye(point.size).reshape(-1, *x.shape)
     expected = [(run(point + step, penalty) - run(point - step, penalty)) / 2e-6 for step in steps]
     np.testing.assert_allclose(run(point, second).ravel(), np.ravel(expected), 1e-6, 1e-6)
+
+
+def test_through_a_sparse_gradient_with_repeated_rows(exe):
+    table = fluid.data("table", [3, 2], "float64")
+    table.stop_gradient = False
+    ids = layers.assign(np.array([2, 0, 2]))
+    rows = apply_op("lookup_table_v2", {"W": table, "Ids": ids}, {"is_sparse": True})
+    [first] = fluid.gradients(layers.sin(rows), table)
+    [second] = fluid.gradients(layers.square(first), table)
+    w = np.arange(6.0).reshape(3, 2)
+    [got] = exe.run(feed={"table": w}, fetch_list=[second])
+    uses = np.array([[1], [0], [2]])
+    np.testing.assert_allclose(got, -2 * uses**2 * np.cos(w) * np.sin(w), atol=1e-12)

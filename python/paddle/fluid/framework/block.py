@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from paddle.fluid.framework.operator import Operator
@@ -126,11 +127,23 @@ class Block:
         for name, value in (attrs or {}).items():
             all_attrs[name] = value.desc if isinstance(value, Block) else value
         reads, writes = _names_by_slot(type, inputs), _names_by_slot(type, outputs)
+        if self.program.num_blocks > 1:
+            self._require_in_reach(type, chain(*reads.values(), *writes.values()))
         desc = self.desc.insert_op(index, type, reads, writes, all_attrs, user_location())
         op = Operator(self, desc)
         self.ops.insert(index, op)
         self._note_writer(op)
         return op
+
+    def _require_in_reach(self, op_type: str, names: Iterable[str]) -> None:
+        for name in names:
+            if self._find_var_recursive(name) is not None:
+                continue
+            if any(block.has_var(name) for block in self.program.blocks):
+                raise ValueError(
+                    f"{op_type} uses {name}, which exists only inside another loop or branch. "
+                    "Return it from there, or assign it to a variable that was made outside."
+                )
 
     def _remove_op(self, index: int) -> None:
         index = range(len(self.ops))[index]
@@ -139,7 +152,7 @@ class Block:
 
     def _note_writer(self, op: Operator) -> None:
         for name in op.output_arg_names:
-            if (var := self._find_var_recursive(name)) is not None:
+            if (var := self.vars.get(name)) is not None:
                 var.op = op
 
     def _sync_with_cpp(self) -> None:

@@ -1,15 +1,16 @@
 """Where an op comes from: the user's line, and the name scopes around it."""
 
+import contextlib
 import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from types import FrameType
 
 import paddle
 
-_PACKAGE = os.path.dirname(paddle.__file__) + os.sep
+# A `with` block appends its op from inside contextlib.
+_NOT_THE_USER = (os.path.dirname(paddle.__file__) + os.sep, contextlib.__file__)
 
 # The open scopes, outermost first: each one's path, and how often it has seen each prefix.
 _scopes: list[tuple[str, Counter[str]]] = [("/", Counter())]
@@ -18,7 +19,7 @@ _scopes: list[tuple[str, Counter[str]]] = [("/", Counter())]
 def user_location() -> str:
     """The innermost line on the stack that is outside this package, as in "train.py:41"."""
     frame: FrameType = sys._getframe(1)
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back and frame.f_code.co_filename.startswith(_NOT_THE_USER):
         frame = frame.f_back
     return f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}"
 
@@ -28,7 +29,7 @@ def current_name_scope() -> str:
     return _scopes[-1][0]
 
 
-@contextmanager
+@contextlib.contextmanager
 def name_scope(prefix: str | None = None) -> Iterator[None]:
     """Labels the ops made inside the block, in their `op_namescope`. Names do not change."""
     if not prefix:

@@ -49,7 +49,7 @@ def declared_shape(name: str, shape: Any) -> tuple[int, ...]:
 class Variable:
     """A named value in a block. It describes the value; a scope holds it."""
 
-    op: Operator | None = None  # The last op that writes it.
+    op: Operator | None = None  # The last op of its block that writes it.
     error_clip: ErrorClipByValue | None = None
     is_data = False
     belong_to_optimizer = False

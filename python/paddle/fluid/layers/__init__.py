@@ -2,9 +2,19 @@
 
 import typing
 
-from paddle.fluid.layers import io, nn, ops, tensor, variable_operators, variable_slicing  # noqa: F401
+from paddle.fluid.layers import (  # noqa: F401
+    control_flow,
+    io,
+    nn,
+    ops,
+    tensor,
+    utils,
+    variable_operators,
+    variable_slicing,
+)
 from paddle.fluid.layers.activations import *
 from paddle.fluid.layers.arithmetic import *
+from paddle.fluid.layers.branches import *
 from paddle.fluid.layers.comparison import *
 from paddle.fluid.layers.convolution import *
 from paddle.fluid.layers.creation import *
@@ -16,6 +26,7 @@ from paddle.fluid.layers.embedding import *
 from paddle.fluid.layers.indexing import *
 from paddle.fluid.layers.joining import *
 from paddle.fluid.layers.learning_rate_scheduler import *
+from paddle.fluid.layers.loops import *
 from paddle.fluid.layers.loss import *
 from paddle.fluid.layers.matrix import *
 from paddle.fluid.layers.metric_op import *
@@ -28,6 +39,7 @@ from paddle.fluid.layers.shapes import *
 from paddle.fluid.layers.slicing import *
 from paddle.fluid.layers.softmax import *
 from paddle.fluid.layers.sorting import *
+from paddle.fluid.layers.tensor_arrays import *
 from paddle.fluid.layers.variables import *
 
 variable_operators.install_operators()

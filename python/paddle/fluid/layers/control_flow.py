@@ -1,0 +1,7 @@
+"""The layers that scripts import from `paddle.fluid.layers.control_flow`."""
+
+from paddle.fluid.layers.arithmetic import increment as increment
+from paddle.fluid.layers.branches import *
+from paddle.fluid.layers.comparison import *
+from paddle.fluid.layers.loops import *
+from paddle.fluid.layers.tensor_arrays import *
