@@ -68,6 +68,13 @@ void RequireValues(const Program& program, const Names& names,
           "The program needs these variables, which are not in the feed: ", Join(unfed), ".");
 }
 
+bool IsLossSeed(const Program& program, const std::string& name) {
+  return name.ends_with(kGradSuffix) &&
+         std::ranges::any_of(program.block(0).ops, [&](const auto& op) {
+           return op->role() == (kBackwardRole | kLossRole) && AllNames(op->outputs) == Names{name};
+         });
+}
+
 void SeedIfNew(Scope& scope) {
   if (ArgumentOf(scope.FindVar(kRandomState).get())) return;
   std::random_device entropy;
@@ -153,8 +160,13 @@ std::shared_ptr<Executor::Task> Executor::TaskFor(const Program& program, const 
   for (const std::string& name : request.feed_names) {
     const VarDesc* var = program.FindVar(0, name);
     task->feed_vars.push_back(var == nullptr ? std::nullopt : std::optional(*var));
-    if (var == nullptr && warned_feeds_.insert(name).second) {
-      host.Warn(Text("The feed '", name, "' is ignored, since the program has no such variable."));
+    const char* why_ignored = var == nullptr ? "the program has no such variable."
+                              : IsLossSeed(program, name)
+                                  ? "the backward pass sets it. To use it, compile "
+                                    "with_data_parallel and GradientScaleStrategy.Customized."
+                                  : nullptr;
+    if (why_ignored != nullptr && warned_feeds_.insert(name).second) {
+      host.Warn(Text("The feed '", name, "' is ignored, since ", why_ignored));
     }
   }
   tasks_.remove_if([](const auto& old) { return old->IsStale(); });

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -115,12 +114,6 @@ class CompiledProgram:
         self._scope = scope
         scale = self._build_strategy.gradient_scale_strategy
         seed_is_fed = scale is _CUSTOMIZED and self._seed_name is not None
-        if not seed_is_fed and self._seed_name in feeds[0]:
-            warnings.warn(
-                f"The feed '{self._seed_name}' is ignored. To use it, set gradient_scale_strategy "
-                "to BuildStrategy.GradientScaleStrategy.Customized.",
-                stacklevel=3,
-            )
         if len(feeds) == 1 and not seed_is_fed:
             values = run(program.desc, scope, dict(feeds[0]), names, return_numpy)
             return values if return_merged else [[value] for value in values]

@@ -169,3 +169,11 @@ def test_fetching_an_optimizer_runs_it_alone_with_its_clipping(exe):
     assert (value("a"), value("b")) == (-2, -2)
     exe.run(use_prune=True)
     assert (value("a"), value("b")) == (-4, -4)
+
+
+def test_feeding_the_gradient_of_the_loss_warns(exe):
+    loss = fluid.layers.mean(fluid.layers.fc(fluid.data("x", [1, 2]), 1))
+    fluid.append_backward(loss)
+    exe.run(fluid.default_startup_program())
+    with pytest.warns(UserWarning, match="@GRAD' is ignored.*Customized"):
+        exe.run(feed={"x": [[1, 2]], loss.name + "@GRAD": [5]}, fetch_list=[loss])
