@@ -20,7 +20,7 @@ namespace {
 constexpr int kMaxThreads = 256;
 
 // Below this, handing a part to another core costs about as much as doing it.
-constexpr double kMinCyclesPerPart = 12000;
+constexpr double kMinCyclesPerPart = 20000;
 
 // Long enough to bridge the serial stretches of a step, and the Python between two steps.
 constexpr std::chrono::microseconds kSpinTime(500);

@@ -5,6 +5,7 @@
 #include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
 #include "paddle/backends/cpu/loop_nest.h"
+#include "paddle/backends/cpu/loop_routines.h"
 #include "paddle/backends/cpu/vector/routines.h"
 #include "paddle/backends/cpu/workspace.h"
 
@@ -14,7 +15,7 @@
 namespace refluid::cpu {
 namespace {
 
-constexpr int64_t kTileElements = 512;
+constexpr int64_t kTileElements = 1024;
 
 // Moving the running sums out this often bounds their rounding error.
 constexpr int kTilesPerFlush = 64;
@@ -95,6 +96,7 @@ class TiledLoop {
   struct Step {
     MapRoutine routine;
     std::array<int, 3> operands;
+    int slot;
     int held_in;  // A register, or -1 if the result is stored.
   };
   struct Store {
@@ -161,30 +163,24 @@ class TiledLoop {
 
   // Registers are reused as soon as their value is dead, to keep the working set in the L1 cache.
   void PlanSteps(const prim::FusedLoop& loop, const std::vector<DType>& dtypes) {
-    std::vector<int> readers_left(slot_count_);
-    for (const auto& output : loop.outputs) ++readers_left[output.operand];
-    for (const auto& step : loop.steps) {
-      for (const int operand : step.operands) ++readers_left[operand];
-    }
+    std::vector<int> readers_left = CountReaders(loop);
     std::vector<int> register_of(slot_count_, -1);
     std::vector<int> free;
-    int slot = loop.input_count;
-    for (const auto& step : loop.steps) {
-      if (std::ranges::count(stores_, slot, &Store::slot) == 0) {
+    for (const RoutineCall& call : ChooseRoutines(loop, dtypes)) {
+      if (std::ranges::count(stores_, call.result, &Store::slot) == 0) {
         if (free.empty()) free.push_back(register_count_++);
-        register_of[slot] = free.back();
+        register_of[call.result] = free.back();
         free.pop_back();
       }
-      Step& planned = steps_.emplace_back(
-          Step{FindMapRoutine(step.function, dtypes[step.operands.back()], step.dtype),
-               {},
-               register_of[slot++]});
-      std::ranges::copy(step.operands, planned.operands.begin());
-      for (const int operand : step.operands) {
-        if (--readers_left[operand] == 0 && register_of[operand] >= 0) {
+      Step step = {call.routine, {}, call.result, register_of[call.result]};
+      for (size_t i = 0; i < call.operands.size(); ++i) {
+        const int operand = call.operands[i];
+        if (operand == RoutineCall::kUnused) continue;
+        step.operands[i] = operand;
+        if (--readers_left[operand] == 0 && register_of[operand] >= 0)
           free.push_back(register_of[operand]);
-        }
       }
+      steps_.push_back(step);
     }
   }
 
@@ -230,8 +226,8 @@ class TiledLoop {
     };
     std::fill_n(held_inputs, inputs_.size() + sums_.size(), Held());
     for (const Sum& sum : sums_) std::fill_n(sum.partial.In(buffers, part), sum.count, 0);
-    for (size_t i = 0; i < steps_.size(); ++i) {
-      if (steps_[i].held_in >= 0) slots[inputs_.size() + i] = register_at(steps_[i].held_in);
+    for (const Step& step : steps_) {
+      if (step.held_in >= 0) slots[step.slot] = register_at(step.held_in);
     }
 
     const Range tiles = PartOf(tile_count_, part, parts_);
@@ -255,10 +251,9 @@ class TiledLoop {
         slots[store.slot] = buffers.outputs[store.output] + position * store.element_size;
       }
 
-      std::byte** result = slots + inputs_.size();
       for (const Step& step : steps_) {
         const auto [a, b, c] = step.operands;
-        step.routine(slots[a], slots[b], slots[c], *result++, count);
+        step.routine(slots[a], slots[b], slots[c], slots[step.slot], count);
       }
 
       for (size_t i = 0; i < sums_.size(); ++i) {

@@ -21,11 +21,10 @@ HWY_INLINE V SafeLog(D d, V x) {
   return hn::IfThenElse(hn::Gt(x, zero), inside, outside);
 }
 
-template <MapFunction kFunction, class D, class V = hn::Vec<D>>
-HWY_INLINE auto Apply(D d, const float* a, const float* b, const float* c, int64_t i) {
+// `y` and `z` give the further operands, which are read only if the function has them.
+template <MapFunction kFunction, class D, class V, class Y, class Z>
+HWY_INLINE auto Apply(D d, V x, Y y, Z z) {
   using enum MapFunction;
-  const V x = hn::LoadU(d, a + i);
-  const auto y = [&]() HWY_ATTR { return hn::LoadU(d, b + i); };
   const V zero = hn::Zero(d);
   const V one = hn::Set(d, 1.0F);
   if constexpr (kFunction == kNegate) return hn::Neg(x);
@@ -46,18 +45,21 @@ HWY_INLINE auto Apply(D d, const float* a, const float* b, const float* c, int64
   if constexpr (kFunction == kMaximum) return KeepNan(x, hn::IfThenElse(hn::Gt(x, y()), x, y()));
   if constexpr (kFunction == kMinimum) return KeepNan(x, hn::IfThenElse(hn::Lt(x, y()), x, y()));
   if constexpr (kFunction == kWherePositive) return hn::IfThenElseZero(hn::Gt(x, zero), y());
-  if constexpr (kFunction == kMultiplyAdd) return hn::MulAdd(x, y(), hn::LoadU(d, c + i));
+  if constexpr (kFunction == kMultiplyAdd) return hn::MulAdd(x, y(), z());
   if constexpr (kFunction == kEqual) return hn::Eq(x, y());
   if constexpr (kFunction == kLess) return hn::Lt(x, y());
   if constexpr (kFunction == kLessEqual) return hn::Le(x, y());
 }
 
+template <class D>
+HWY_INLINE auto Loader(D d, const void* from, int64_t i) {
+  return [=]() HWY_ATTR { return hn::LoadU(d, static_cast<const float*>(from) + i); };
+}
+
 template <MapFunction kFunction, typename Out = float>
 void MapFloats(const void* a, const void* b, const void* c, void* out, int64_t count) {
   ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
-    const auto result =
-        Apply<kFunction>(d, static_cast<const float*>(a), static_cast<const float*>(b),
-                         static_cast<const float*>(c), i);
+    const auto result = Apply<kFunction>(d, Loader(d, a, i)(), Loader(d, b, i), Loader(d, c, i));
     if constexpr (std::is_same_v<Out, float>) {
       hn::StoreU(result, d, static_cast<float*>(out) + i);
     } else {
@@ -107,6 +109,40 @@ MapRoutine FindMap(MapFunction function, DType operand, DType result) {
   return FindAmong<float, kNegate, kAbs, kRelu, kSqrt, kExp, kLog, kTanh, kSigmoid, kAdd, kSubtract,
                    kMultiply, kDivide, kDivideOrZero, kMaximum, kMinimum, kWherePositive,
                    kMultiplyAdd>(function);
+}
+
+template <MapFunction kFirst, MapFunction kSecond, bool kSwapped>
+void MapPair(const void* a, const void* b, const void* c, void* out, int64_t count) {
+  ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto other = Loader(d, c, i);
+    const auto inner = [&]() HWY_ATTR {
+      return Apply<kFirst>(d, Loader(d, a, i)(), Loader(d, b, i), other);
+    };
+    hn::StoreU(kSwapped ? Apply<kSecond>(d, other(), inner, other)
+                        : Apply<kSecond>(d, inner(), other, other),
+               d, static_cast<float*>(out) + i);
+  });
+}
+
+template <MapFunction kFirst, MapFunction... kSeconds>
+MapRoutine FindSecond(MapFunction second, bool swapped) {
+  MapRoutine found = nullptr;
+  ((found = second != kSeconds ? found
+            : swapped          ? MapPair<kFirst, kSeconds, true>
+                               : MapPair<kFirst, kSeconds, false>),
+   ...);
+  return found;
+}
+
+// The pairs that optimizers, norms and residual sums are made of.
+MapRoutine FindPair(MapFunction first, MapFunction second, bool swapped) {
+  using enum MapFunction;
+  if (first == kAdd) return FindSecond<kAdd, kMultiply, kRelu, kWherePositive>(second, swapped);
+  if (first == kSubtract) return FindSecond<kSubtract, kMultiply>(second, swapped);
+  if (first == kMultiply) return FindSecond<kMultiply, kMultiply, kSubtract>(second, swapped);
+  if (first == kDivide) return FindSecond<kDivide, kMultiply>(second, swapped);
+  if (first == kSqrt) return FindSecond<kSqrt, kAdd>(second, swapped);
+  return nullptr;
 }
 
 // Halving keeps the rounding error logarithmic in the count.

@@ -18,6 +18,23 @@ HWY_INLINE void CopyElements(const T* from, T* to, int64_t count) {
       count, [=](auto d, int64_t i) HWY_ATTR { hn::StoreU(hn::LoadU(d, from + i), d, to + i); });
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Writes the transpose of the 4 x 4 floats at `from`.
+template <typename T>
+HWY_INLINE void Transpose4(const T* from, int64_t from_stride, T* to, int64_t to_stride) {
+  const hn::CappedTag<T, 4> d;
+  const auto row = [&](int i) HWY_ATTR { return hn::LoadU(d, from + i * from_stride); };
+  const auto low02 = hn::InterleaveLower(d, row(0), row(2));
+  const auto low13 = hn::InterleaveLower(d, row(1), row(3));
+  const auto high02 = hn::InterleaveUpper(d, row(0), row(2));
+  const auto high13 = hn::InterleaveUpper(d, row(1), row(3));
+  hn::StoreU(hn::InterleaveLower(d, low02, low13), d, to);
+  hn::StoreU(hn::InterleaveUpper(d, low02, low13), d, to + to_stride);
+  hn::StoreU(hn::InterleaveLower(d, high02, high13), d, to + 2 * to_stride);
+  hn::StoreU(hn::InterleaveUpper(d, high02, high13), d, to + 3 * to_stride);
+}
+#endif
+
 template <typename T>
 HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64_t width) {
   const hn::ScalableTag<T> d;
@@ -31,6 +48,15 @@ HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64
     }
     return;
   }
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (sizeof(T) == 4) {
+    for (; p.row_stride == 1 && used == width && rows.size() >= 4;
+         rows.begin += 4, from += 4, to += 4 * width) {
+      for (int64_t i = 0; i < width; i += 4)
+        Transpose4(from + i * p.column_stride, p.column_stride, to + i, width);
+    }
+  }
+#endif
   for (int64_t left = rows.size(); left > 0; --left, from += p.row_stride, to += width) {
     if (used < width) hn::StoreU(hn::Zero(d), d, to + width - kLanes<T>);
     if (p.column_stride == 1) {
@@ -46,7 +72,7 @@ template <typename T>
 void Pack(const Packing<T>& given) {
   const Packing<T> p = given;  // A copy, which the stores cannot alias.
   // Either way, B is read as a few sequential streams, which the processor prefetches.
-  const int64_t block = p.column_stride == 1 ? 4 : p.rows;
+  const int64_t block = p.column_stride == 1 ? 8 : p.rows;
   for (int64_t row = 0; row < p.rows; row += block) {
     for (int64_t column = 0, width = 0; column < p.columns; column += width) {
       width = PanelVectors<T>(p.columns - column) * kLanes<T>;

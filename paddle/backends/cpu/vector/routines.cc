@@ -31,7 +31,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T>
 constexpr TypedRoutines<T> kTyped = {kLanes<T>, Pack<T>, Multiply<T>, MaxPool<T>};
-constexpr VectorRoutines kRoutines = {FindMap, Sum, kTyped<float>, kTyped<double>};
+constexpr VectorRoutines kRoutines = {FindMap, FindPair, Sum, kTyped<float>, kTyped<double>};
 
 }  // namespace
 }  // namespace refluid::cpu::HWY_NAMESPACE

@@ -75,6 +75,8 @@ struct TypedRoutines {
 struct VectorRoutines {
   // Null where there is only the scalar routine.
   MapRoutine (*find_map)(MapFunction function, DType operand, DType result);
+  // float32 second(first(a, b), c), or second(c, first(a, b)) if `swapped`. Null for most pairs.
+  MapRoutine (*find_pair)(MapFunction first, MapFunction second, bool swapped);
   float (*sum)(const float* x, int64_t count);
   TypedRoutines<float> float32;
   TypedRoutines<double> float64;
