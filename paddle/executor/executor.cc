@@ -62,8 +62,7 @@ void RequireValues(const Program& program, const Names& names,
   Require<ErrorKind::kPrecondition>(
       uninitialized.empty(), "These variables are not initialized: ", Join(uninitialized),
       ". Run the startup program that they were created under, in this scope and after the last "
-      "layer and optimizer are added. That is the one given to their program_guard, or else "
-      "fluid.default_startup_program().");
+      "layer and optimizer are added.");
   Require(unfed.empty(),
           "The program needs these variables, which are not in the feed: ", Join(unfed), ".");
 }

@@ -156,8 +156,9 @@ void Frame::RunKernel(int index, const Buffers& buffers) {
     plan_.graph->Blame(plan_.instructions[index].node->origin, error, &sizes_);
     throw;
   }
-  if (!seconds_.empty())
+  if (!seconds_.empty()) {
     seconds_[index] = std::chrono::duration<double>(Clock::now() - start).count();
+  }
 }
 
 void Frame::RecordProfile() const {

@@ -29,8 +29,9 @@ const std::byte* LoopRunner::BodyResult(int index) const {
 void LoopRunner::SetShapeSymbols(Frame& frame, const Dims& dims, const Shape& shape,
                                  const Dims& symbols, int stage) {
   for (size_t axis = 0; axis < dims.size(); ++axis) {
-    if (std::ranges::count(symbols, dims[axis].id(), &Dim::id) > 0)
+    if (std::ranges::count(symbols, dims[axis].id(), &Dim::id) > 0) {
       frame.SetSymbol(dims[axis], shape[axis], stage);
+    }
   }
 }
 
@@ -44,8 +45,9 @@ void LoopRunner::Keep(int index, const std::byte* data) {
 
 void LoopRunner::Enter() {
   const Values& inputs = instruction_.node->inputs;
-  for (const Dim symbol : body_.plan_.outer_symbols)
+  for (const Dim symbol : body_.plan_.outer_symbols) {
     body_.SetSymbol(symbol, outer_.SizeOf(symbol), 0);
+  }
   iteration_ = 0;
   for (int i = 0; i < loop_.carried; ++i) {
     carried_[i].shape = outer_.ShapeOf(inputs[i].shape());
@@ -75,8 +77,9 @@ void LoopRunner::RunForward(const RunContext& context) {
     again = *BodyResult(loop_.carried) != std::byte{0};
     if (loop_.recorded_sizes) {
       TapeEntry entry = {.sizes = body_.ShapeOf(*loop_.recorded_sizes)};
-      for (int i = loop_.carried + 1; i < graph.results.size(); ++i)
+      for (int i = loop_.carried + 1; i < graph.results.size(); ++i) {
         entry.values.push_back(body_.CopyResult(i));
+      }
       context.store.Tape(tape_).push_back(std::move(entry));
     }
     Advance();

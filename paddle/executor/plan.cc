@@ -106,8 +106,9 @@ class PlanBuilder {
       }
       bool safe = true;
       for (int i = 0; i < node.inputs.size(); ++i) {
-        if (BufferOf(node.inputs[i]) == buffer)
+        if (BufferOf(node.inputs[i]) == buffer) {
           safe &= node.primitive->MayOverwrite(i, output.index());
+        }
       }
       if (safe && Known(input.size() == output.size())) return buffer;
     }

@@ -39,11 +39,13 @@ void Runner::FindVariables(Scope& scope) {
   if (stamp_ == scope.stamp()) return;
   stamp_ = scope.stamp();
   source_variables_.clear();
-  for (const auto& source : block_->sources)
+  for (const auto& source : block_->sources) {
     source_variables_.push_back(scope.FindVar(source.name).get());
+  }
   written_variables_.clear();
-  for (const auto& write : block_->writes)
+  for (const auto& write : block_->writes) {
     written_variables_.push_back(scope.FindVar(write.name).get());
+  }
 }
 
 void Runner::SetInputs(const CompiledBlock::Source& source, Argument argument) {
@@ -75,8 +77,9 @@ bool Runner::Attach(std::span<const Tensor> feeds, Scope& scope) {
   // State is written in place only if nothing else shares its memory.
   for (size_t i = 0; i < destinations_.size(); ++i) {
     const Tensor* old = ArgumentOf(written_variables_[i]).dense;
-    if (old != nullptr && old->memory().use_count() == 1)
+    if (old != nullptr && old->memory().use_count() == 1) {
       destinations_[i] = {old->memory(), old->bytes()};
+    }
   }
   for (size_t i = 0; i < block_->sources.size(); ++i) {
     const CompiledBlock::Source& source = block_->sources[i];

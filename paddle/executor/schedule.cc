@@ -95,8 +95,9 @@ class Scheduler {
   static int StageOf(const Node& node, const std::vector<int>& stage_of) {
     int stage = 0;
     const auto raise = [&](const Dims& dims) {
-      for (const Dim dim : dims)
+      for (const Dim dim : dims) {
         stage = std::max(stage, dim.is_constant() ? 0 : stage_of[dim.id()]);
+      }
     };
     raise(node.sizes);
     for (const TensorType& output : node.outputs) raise(output.shape);

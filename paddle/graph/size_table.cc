@@ -156,8 +156,9 @@ std::string SizeTable::Fill(const std::string& text, const std::vector<int64_t>&
   std::string filled;
   for (std::string plain, id; std::getline(pieces, plain, kMark);) {
     filled += plain;
-    if (std::getline(pieces, id, kMark))
+    if (std::getline(pieces, id, kMark)) {
       filled += Text(EvaluateOne(Dim::FromId(std::stoi(id)), values));
+    }
   }
   return filled;
 }

@@ -70,8 +70,9 @@ void Declare(const Content& content, VarDesc& var) {
   var.dtype = pattern->dtype;
   var.lod_level = static_cast<int>(pattern->lod_levels);
   var.shape.clear();
-  for (const auto& size : pattern->shape)
+  for (const auto& size : pattern->shape) {
     var.shape.push_back(size ? size->hint().value_or(-1) : -1);
+  }
 }
 
 // Lowers the op into a graph of its own, and reads the types off the result.
@@ -79,8 +80,9 @@ void InferOutputs(Program& program, int block, const OpDesc& op) {
   const auto var = [&](const std::string& name) -> VarDesc& {
     return *program.FindVar(block, name);
   };
-  if (!op.SubBlocks().empty() || !std::ranges::all_of(AllNames(op.inputs), HasKnownRank, var))
+  if (!op.SubBlocks().empty() || !std::ranges::all_of(AllNames(op.inputs), HasKnownRank, var)) {
     return;
+  }
 
   Graph graph;
   const Graph::Building building(graph);

@@ -76,8 +76,9 @@ class Slicer {
     if (schema == nullptr) {
       // A grad op takes the forward values from its forward op, whatever their variables hold now.
       if (forward == nullptr) return;
-      for (const auto& [slot, names] : forward->outputs)
+      for (const auto& [slot, names] : forward->outputs) {
         need(NamesIn(op.inputs, GradName(slot)), 0);
+      }
       return;
     }
     for (const SlotSchema& slot : schema->inputs) need(NamesIn(op.inputs, slot.name), slot.flags);

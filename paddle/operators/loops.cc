@@ -58,8 +58,9 @@ void Disassemble(const Carried& var, Content content, Values& values) {
   for (size_t level = 0; level < var.lod_levels(); ++level) {
     values.push_back(content.LodLevel(level));
   }
-  if (var.may_be_unset())
+  if (var.may_be_unset()) {
     values.push_back(content.is_set ? content.is_set : Scalar(1, DType::kBool));
+  }
 }
 
 // Grows as a pattern admits more.

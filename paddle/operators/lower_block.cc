@@ -49,8 +49,9 @@ class BlockLowerer : public LoweringContext {
 
     const Graph::Building building(graph_);
     const VarDesc* var = run_.program.FindVar(block_, name);
-    if (var != nullptr && var->kind == VarKind::kLodTensorArray)
+    if (var != nullptr && var->kind == VarKind::kLodTensorArray) {
       return contents_[name] = DeclaredArray(*var);
+    }
     const bool is_stored =
         (var != nullptr && var->persistable) || std::ranges::count(run_.feeds, name) > 0;
     return required || is_stored ? contents_[name] = run_.read(name) : Content();

@@ -96,8 +96,9 @@ SlotContents DeriveGradients(const LoweredOp& forward, const SlotContents& given
     for (const Content& input : inputs) {
       Value gradient = gradients[input.tensor];
       // Each entry of a repeated row has that row's whole gradient, so they must not add up.
-      if (gradient && input.rows)
+      if (gradient && input.rows) {
         gradient = ScatterRows(FullLike(input.Dense(), 0), input.rows, gradient);
+      }
       result[slot].push_back({gradient});
     }
   }

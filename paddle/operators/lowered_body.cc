@@ -17,8 +17,9 @@ OpDesc GradOpFor(const LoweredOp& forward, const std::set<std::string>& no_gradi
   const OperatorSchema& schema = *ResolveOperator(op.type).first;
   OpDesc grad = {.type = schema.grad_type, .location = op.location};
 
-  if (!op.SubBlocks().empty())
+  if (!op.SubBlocks().empty()) {
     grad.attrs[kNoGradAttr] = Names(no_gradient.begin(), no_gradient.end());
+  }
   for (const auto& [slot, names] : op.outputs) {
     if (!schema.PassesGradient(slot)) continue;
     for (const std::string& name : names) {
@@ -42,14 +43,16 @@ NamedGradients DifferentiateBody(const LoweredBody& body, const OpDesc& grad_op,
                                  NamedGradients gradients, LoweringContext& context) {
   std::set<std::string> no_gradient = body.no_gradient;
   if (const auto attr = grad_op.attrs.find(kNoGradAttr); attr != grad_op.attrs.end()) {
-    if (const auto* names = std::get_if<Names>(&attr->second))
+    if (const auto* names = std::get_if<Names>(&attr->second)) {
       no_gradient.insert(names->begin(), names->end());
+    }
   }
   for (auto forward = body.ops.rbegin(); forward != body.ops.rend(); ++forward) {
     // Before this op, its outputs held other values, which have no gradients yet.
     NamedGradients given;
-    for (const std::string& name : AllNames(forward->op->outputs))
+    for (const std::string& name : AllNames(forward->op->outputs)) {
       given.insert(gradients.extract(name));
+    }
     const OpDesc grad = GradOpFor(*forward, no_gradient, given);
     if (AllNames(grad.inputs).empty() || AllNames(grad.outputs).empty()) continue;
 

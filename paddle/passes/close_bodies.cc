@@ -14,8 +14,9 @@ namespace {
 // The values of other graphs that `body` uses.
 Values FreeValues(const Graph& body) {
   Values used = body.results;
-  for (const Node* node : body.Sorted())
+  for (const Node* node : body.Sorted()) {
     used.insert(used.end(), node->inputs.begin(), node->inputs.end());
+  }
   std::erase_if(used, [&](Value value) { return value.node()->graph == &body; });
   return used;
 }
@@ -25,8 +26,9 @@ void RecordSizes(Node& forward, Graph& gradient_body) {
   auto recording = std::make_shared<prim::Loop>(*forward.As<prim::Loop>());
   Dims& symbols = gradient_body.symbols = recording->body->symbols;
   for (const Node* check : recording->body->checks) {
-    if (check->DefinesSizes())
+    if (check->DefinesSizes()) {
       symbols.insert(symbols.end(), check->sizes.begin(), check->sizes.end());
+    }
   }
   recording->recorded_sizes = symbols;
   forward.primitive = std::move(recording);

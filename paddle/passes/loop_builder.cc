@@ -72,8 +72,9 @@ Node& BuildLoop(Graph& graph, const std::vector<Node*>& members,
         inputs.push_back(input);
       }
     }
-    if (const auto* map = node->As<prim::Map>())
+    if (const auto* map = node->As<prim::Map>()) {
       steps.push_back({node, map->function, node->inputs});
+    }
     if (is_stored(*node)) {
       ++uses[node->output()];
       stored.push_back(node);

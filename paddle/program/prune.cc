@@ -39,8 +39,9 @@ Program WithoutUnusedBlocks(const Program& program) {
   for (const int index : used) {
     result.Edit(new_index[index]).vars = program.block(index).vars;
     for (const auto& op : program.block(index).ops) {
-      for (auto& [name, value] : result.AppendOp(new_index[index], *op)->attrs)
+      for (auto& [name, value] : result.AppendOp(new_index[index], *op)->attrs) {
         Renumber(value, new_index);
+      }
     }
   }
   return result;

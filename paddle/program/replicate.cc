@@ -68,8 +68,9 @@ Names FinishedGradients(const OpDesc& op) {
   if (marks == op.attrs.end() || (op.role() & kBackwardRole) == 0) return {};
   const auto* pairs = std::get_if<Names>(&marks->second);
   Names gradients;
-  for (size_t i = 1; pairs != nullptr && i < pairs->size(); i += 2)
+  for (size_t i = 1; pairs != nullptr && i < pairs->size(); i += 2) {
     gradients.push_back((*pairs)[i]);
+  }
   return gradients;
 }
 
@@ -96,8 +97,9 @@ class Replicator {
       } else {
         AppendInEachPlace(means.contains(op.get()) ? WeighedByTerms(*op) : *op);
         if (IsSeed(*op) && shares) DivideAmongPlaces(AllNames(op->outputs).at(0));
-        for (const std::string& gradient : FinishedGradients(*op))
+        for (const std::string& gradient : FinishedGradients(*op)) {
           SumOverPlaces(gradient, gradient);
+        }
       }
     }
     return {std::move(program_), std::move(per_place_)};
@@ -148,8 +150,9 @@ class Replicator {
   void AppendCopy(const OpDesc& op, int block, int place) {
     const auto rename = [&](Names& names, bool written) {
       for (std::string& name : names) {
-        if (written ? name != kEmptyName : per_place_.contains(name))
+        if (written ? name != kEmptyName : per_place_.contains(name)) {
           name = NameInPlace(name, place);
+        }
       }
     };
     OpDesc copy = op;

@@ -17,8 +17,9 @@ std::vector<T> ListOf(const std::vector<Attribute>& items) {
   std::vector<T> list;
   for (const Attribute& item : items) {
     const auto converted = ConvertLike(T(), item);
-    if (!converted)
+    if (!converted) {
       Fail<ErrorKind::kType>("A list cannot mix ", ToString(item), " with its other items.");
+    }
     list.push_back(std::get<T>(*converted));
   }
   return list;
@@ -29,8 +30,9 @@ Attribute Read(py::handle value) {
   if (py::isinstance<py::bool_>(value)) return value.cast<bool>();
   if (py::isinstance<py::float_>(value)) return value.cast<double>();
   if (py::hasattr(value, "tolist")) return Read(value.attr("tolist")());
-  if (py::isinstance<py::str>(value) || py::isinstance<py::bytes>(value))
+  if (py::isinstance<py::str>(value) || py::isinstance<py::bytes>(value)) {
     return value.cast<std::string>();
+  }
   if (py::isinstance<BlockHandle>(value)) return BlockIndex{value.cast<BlockHandle>().index};
   if (PyIndex_Check(value.ptr()) != 0) {
     int overflow = 0;

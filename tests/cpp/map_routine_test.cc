@@ -82,8 +82,9 @@ TEST_P(MapRoutineTest, FunctionsOfTwoOperandsMatchLibm) {
       {kMinimum, [](double a, double b) { return std::isunordered(a, b) ? NAN : std::min(a, b); }},
       {kWherePositive, [](double a, double b) { return a > 0 ? b : 0; }},
   };
-  for (const auto& [function, reference] : cases)
+  for (const auto& [function, reference] : cases) {
     ExpectMatches(function, reference, kEdges, kEdges);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, MapRoutineTest, testing::ValuesIn(VectorLevels()),

@@ -35,8 +35,9 @@ Kernel BindCheck(const BoundNode& node) {
                IsFloating(dtype) ? ShowAs<double>(DType::kFloat64, element, dtype)
                                  : ShowAs<int64_t>(DType::kInt64, element, dtype));
     Substitute(message, "{row}", Text(index / row_size));
-    for (size_t i = 0; i < sizes.size(); ++i)
+    for (size_t i = 0; i < sizes.size(); ++i) {
       Substitute(message, Text('{', i, '}'), Text(sizes[i]));
+    }
     Fail(message);
   }};
 }

@@ -121,8 +121,9 @@ class TiledLoop {
   static std::vector<Shape> OperandStrides(const Shape& shape, const BoundNode& node) {
     std::vector<Shape> strides;
     for (const auto* shapes : {&node.inputs, &node.outputs}) {
-      for (const Shape& operand : *shapes)
+      for (const Shape& operand : *shapes) {
         strides.push_back(BroadcastStrides(operand, shape.size()));
+      }
     }
     return strides;
   }
@@ -177,8 +178,9 @@ class TiledLoop {
         const int operand = call.operands[i];
         if (operand == RoutineCall::kUnused) continue;
         step.operands[i] = operand;
-        if (--readers_left[operand] == 0 && register_of[operand] >= 0)
+        if (--readers_left[operand] == 0 && register_of[operand] >= 0) {
           free.push_back(register_of[operand]);
+        }
       }
       steps_.push_back(step);
     }

@@ -16,8 +16,9 @@ int OperandOf(const Step& step, size_t index) {
 
 // `first` gives the value `inner`, and `second` the next one.
 std::optional<RoutineCall> PairUp(const Step& first, const Step& second, int inner) {
-  if (first.dtype != DType::kFloat32 || std::ranges::count(second.operands, inner) == 0)
+  if (first.dtype != DType::kFloat32 || std::ranges::count(second.operands, inner) == 0) {
     return std::nullopt;
+  }
   const bool swapped = second.operands[0] != inner;
   const MapRoutine routine =
       CurrentVectorRoutines().find_pair(first.function, second.function, swapped);

@@ -155,8 +155,9 @@ MapRoutine FindMapRoutine(MapFunction function, DType operand, DType result) {
   if (function == kConvert && operand == result) {
     return VisitWidth(operand, []<typename T>(T) { return &Copy<T>; });
   }
-  if (const MapRoutine fast = CurrentVectorRoutines().find_map(function, operand, result))
+  if (const MapRoutine fast = CurrentVectorRoutines().find_map(function, operand, result)) {
     return fast;
+  }
   if (function == kWhere) return VisitWidth(operand, []<typename T>(T) { return &Select<T>; });
   const MapRoutine routine = VisitType(operand, [&]<typename T>(T) {
     if (function != kConvert) return ScalarRoutine<T>(function);

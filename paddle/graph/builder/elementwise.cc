@@ -149,8 +149,9 @@ Value BroadcastTo(Value x, const Dims& shape) {
   Condition fits = {added >= 0};
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     Require(shape[axis] >= 0, "The shape ", shape, " has a negative size.");
-    if (axis >= added)
+    if (axis >= added) {
       fits = fits && (x.dim(axis - added) == shape[axis] || x.dim(axis - added) == 1);
+    }
   }
   Require(fits, "The shape ", x.shape(), " does not broadcast to ", shape, ".");
   return prim::EmitMap(kConvert, {x}, {x.dtype(), shape});

@@ -33,8 +33,9 @@ void LowerRead(Lowering& op) {
   const bool all_known = std::ranges::all_of(sizes, &std::optional<Dim>::has_value);
   Dims shape = all_known ? Dims(sizes.size())
                          : ArrayElementShape(array.tensor, index, static_cast<int>(sizes.size()));
-  for (size_t axis = 0; axis < sizes.size(); ++axis)
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
     shape[axis] = sizes[axis].value_or(shape[axis]);
+  }
 
   Content element = {ArrayRead(array.tensor, index, array.elements->dtype, shape)};
   for (const Value offsets : array.lod) {

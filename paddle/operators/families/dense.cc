@@ -14,8 +14,9 @@ void LowerFullyConnected(Lowering& op) {
           ", but must be at least 1 and below the rank of Input, ", x.rank(), ".");
   Require(weight.rank() == 2, "W has shape ", weight.shape(), ", but must be [in, out].");
   if (op.Bool("padding_weights")) {
-    for (const int axis : {0, 1})
+    for (const int axis : {0, 1}) {
       weight = Slice(weight, axis, 0, weight.dim(axis) - kWeightPadding);
+    }
   }
   Value y = MatMul(Flatten2D(x, static_cast<int>(split)), weight);
   if (op.Has("Bias")) y = y + Reshape(op.In("Bias"), {weight.dim(1)});

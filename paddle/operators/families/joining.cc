@@ -36,8 +36,9 @@ class WorkAxis {
   Value Restore(Value view) const {
     if (axis_.is_constant()) return view;
     Dims shape = shape_;
-    for (int i = 0; i < std::ssize(shape); ++i)
+    for (int i = 0; i < std::ssize(shape); ++i) {
       shape[i] = Select(i == axis_, view.dim(1), shape[i]);
+    }
     return Reshape(view, shape);
   }
 

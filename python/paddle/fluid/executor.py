@@ -7,7 +7,14 @@ from typing import Any
 
 from paddle.fluid import _core, core
 from paddle.fluid.compiler import CompiledProgram
-from paddle.fluid.framework import Operator, Program, as_list, default_main_program, name_of
+from paddle.fluid.framework import (
+    Operator,
+    Program,
+    as_list,
+    default_main_program,
+    default_startup_program,
+    name_of,
+)
 from paddle.fluid.reader.feeding import next_feeds
 from paddle.fluid.single_value import SingleValue
 
@@ -84,7 +91,10 @@ class Executor:
                 if type(program) is CompiledProgram and return_merged:
                     program = program._simplest(scope, feed)
                 if type(program) is Program and not program._readings:
-                    return self._run(program.desc, scope, feed, names, return_numpy)
+                    try:
+                        return self._run(program.desc, scope, feed, names, return_numpy)
+                    except core.PreconditionNotMetError as error:
+                        raise _with_startup_advice(error, program, scope) from None
 
         if isinstance(program, CompiledProgram):
             compiled, feeds = program, program._feeds(feed)
@@ -100,14 +110,40 @@ class Executor:
         if program._readings:
             loaded = next_feeds(program, len(feeds), feeds[0])
             feeds = [{**own, **batch} for own, batch in zip(feeds, loaded)]
-        if compiled is None:
-            return self._run(program.desc, scope, dict(feeds[0]), names, return_numpy)
-        return compiled._run(self._run, program, scope, feeds, names, return_numpy, return_merged)
+        try:
+            if compiled is None:
+                return self._run(program.desc, scope, dict(feeds[0]), names, return_numpy)
+            return compiled._run(
+                self._run, program, scope, feeds, names, return_numpy, return_merged
+            )
+        except core.PreconditionNotMetError as error:
+            raise _with_startup_advice(error, program, scope) from None
 
     def close(self) -> None:
         """Frees the compiled plans and their memory."""
         self._pruned.cache_clear()
         self._executor.close()
+
+
+def _with_startup_advice(error: Exception, program: Program, scope: core.Scope) -> Exception:
+    """Tells an error about uninitialized variables whether the default startup program has them."""
+    if not str(error).startswith("These variables are not initialized"):
+        return error
+    startup = default_startup_program().global_block()
+    pending = [
+        name
+        for op in startup.ops
+        for name in op.output_arg_names
+        if program.global_block().has_var(name)
+        and not ((var := scope.find_var(name)) and var._is_initialized())
+    ]
+    advice = (
+        f"That is fluid.default_startup_program(), for {', '.join(pending)}."
+        if pending
+        else "fluid.default_startup_program() initializes none of them, so run the startup "
+        "program that was given to their program_guard."
+    )
+    return type(error)(f"{error}\n  {advice}")
 
 
 def _single_feed(feed: object) -> dict[str, Any]:

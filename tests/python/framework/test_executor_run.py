@@ -177,3 +177,18 @@ def test_feeding_the_gradient_of_the_loss_warns(exe):
     exe.run(fluid.default_startup_program())
     with pytest.warns(UserWarning, match="@GRAD' is ignored.*Customized"):
         exe.run(feed={"x": [[1, 2]], loss.name + "@GRAD": [5]}, fetch_list=[loss])
+
+
+def test_the_startup_program_to_run_is_named(exe):
+    def build():
+        x = fluid.data("x", [1, 2])
+        return {"feed": {"x": [[1, 2]]}, "fetch_list": [fluid.layers.fc(x, 1, bias_attr=False)]}
+
+    main = fluid.Program()
+    with fluid.program_guard(main, fluid.Program()):
+        guarded = build()
+    exe.run(fluid.default_startup_program())
+    with pytest.raises(RuntimeError, match=r"(?s)fc_0.w_0.*none of them.*their program_guard"):
+        exe.run(main, **guarded)
+    with pytest.raises(RuntimeError, match=r"is fluid.default_startup_program\(\), for fc_1.w_0"):
+        exe.run(**build())

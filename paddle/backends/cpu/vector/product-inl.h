@@ -52,8 +52,9 @@ HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64
   if constexpr (sizeof(T) == 4) {
     for (; p.row_stride == 1 && used == width && rows.size() >= 4;
          rows.begin += 4, from += 4, to += 4 * width) {
-      for (int64_t i = 0; i < width; i += 4)
+      for (int64_t i = 0; i < width; i += 4) {
         Transpose4(from + i * p.column_stride, p.column_stride, to + i, width);
+      }
     }
   }
 #endif
