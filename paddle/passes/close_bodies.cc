@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "paddle/graph/builder/layout.h"
 #include "paddle/graph/primitives.h"
@@ -47,7 +48,7 @@ void Close(Node& node) {
 
   Values free = FreeValues(body);
   const auto is_taped = [&](Value value) { return StorageOf(value).node()->graph == forward_body; };
-  std::ranges::stable_partition(free, std::not_fn(is_taped));
+  std::stable_partition(free.begin(), free.end(), std::not_fn(is_taped));
   Replacements local;
   for (const Value value : free) {
     const Value storage = StorageOf(value);
