@@ -24,7 +24,7 @@ test_with_address_sanitizer() {
   # whose exceptions it wraps. Python also leaks at exit by design.
   LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
     ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$PWD/build-asan/python \
-    .venv/bin/python -m pytest --capture=sys tests/python/ops
+    .venv/bin/python -m pytest --capture=sys tests/python/{ops,kernels,control_flow,passes}
 }
 
 test_with_thread_sanitizer() {

@@ -101,7 +101,7 @@ class BlockedMatMul {
  private:
   static constexpr int64_t kBlockRows = 72;
   static constexpr int64_t kRowUnit = 4;
-  static constexpr int64_t kPackCost = 8;  // Packing B takes as long as this many rows of A.
+  static constexpr int64_t kPackCost = 8;  // In rows of A. It is twice that for a transposed B.
 
   struct Piece {
     int64_t matrix;
@@ -126,7 +126,8 @@ class BlockedMatMul {
       const int across = parts_ / down;
       const int64_t rows = CeilDiv(CeilDiv(shape_.m, kRowUnit), down) * kRowUnit;
       const int64_t columns = CeilDiv(CeilDiv(shape_.n, column_unit()), across) * column_unit();
-      const int64_t work = (rows + kPackCost) * (columns + kPackCost);
+      const int64_t work =
+          (rows + kPackCost * (shape_.transpose_b ? 2 : 1)) * (columns + kPackCost);
       if (work <= least) std::tie(least, down_, across_) = std::tuple(work, down, across);
     }
   }
