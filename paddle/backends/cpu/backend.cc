@@ -20,6 +20,7 @@ class HostBackend : public Backend {
         {"concat", BindConcat},
         {"convolution", BindConvolution},
         {"cumulative_sum", BindCumulativeSum},
+        {"extend_beams", BindExtendBeams},
         {"fused_loop", BindFusedLoop},
         {"gather", BindGather},
         {"iota", BindIota},
@@ -33,6 +34,7 @@ class HostBackend : public Backend {
         {"slice", BindSlice},
         {"softmax", BindSoftmax},
         {"top_indices", BindTopIndices},
+        {"trace_beams", BindTraceBeams},
         {"transpose", BindTranspose},
         {"unique_rows", BindUniqueRows},
     };

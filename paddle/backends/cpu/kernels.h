@@ -40,4 +40,7 @@ Kernel BindArrayShape(const BoundNode& node);
 Kernel BindArrayRead(const BoundNode& node);
 Kernel BindArrayAdd(const BoundNode& node);
 
+Kernel BindExtendBeams(const BoundNode& node);
+Kernel BindTraceBeams(const BoundNode& node);
+
 }  // namespace refluid::cpu

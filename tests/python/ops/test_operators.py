@@ -20,7 +20,7 @@ CASES = load_cases()
 TESTED_IN_PROGRAMS = {
     *("feed", "fetch"),
     *("while", "conditional_block"),
-    *("write_to_array", "read_from_array", "lod_array_length"),
+    *("write_to_array", "read_from_array", "lod_array_length", "beam_search_decode"),
 }
 
 # (name, place, flags). The float32 results of each are held against the float64 ones.

@@ -14,6 +14,7 @@ from paddle.fluid.layers import (  # noqa: F401
 )
 from paddle.fluid.layers.activations import *
 from paddle.fluid.layers.arithmetic import *
+from paddle.fluid.layers.beams import *
 from paddle.fluid.layers.branches import *
 from paddle.fluid.layers.comparison import *
 from paddle.fluid.layers.convolution import *
@@ -26,6 +27,8 @@ from paddle.fluid.layers.embedding import *
 from paddle.fluid.layers.indexing import *
 from paddle.fluid.layers.joining import *
 from paddle.fluid.layers.learning_rate_scheduler import *
+from paddle.fluid.layers.learning_rate_scheduler import _decay_step_counter as _decay_step_counter
+from paddle.fluid.layers.lod import *
 from paddle.fluid.layers.loops import *
 from paddle.fluid.layers.loss import *
 from paddle.fluid.layers.matrix import *

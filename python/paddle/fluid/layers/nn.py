@@ -10,6 +10,7 @@ from paddle.fluid.layers.elementwise import *
 from paddle.fluid.layers.embedding import *
 from paddle.fluid.layers.indexing import *
 from paddle.fluid.layers.joining import *
+from paddle.fluid.layers.lod import *
 from paddle.fluid.layers.loss import *
 from paddle.fluid.layers.matrix import *
 from paddle.fluid.layers.normalization import *
