@@ -22,9 +22,10 @@ Dim WindowCount(Dim size, Dim extent, int64_t stride, Dim before, Dim after, boo
   Require(before >= 0 && after >= 0, "Padding must not be negative, but is ", before, " and ",
           after, ".");
   const Dim room = size + before + after - extent + (round_up ? stride - 1 : 0);
-  Require(extent > 0 && room >= 0, "A window of ", extent, " does not fit a size of ", size,
+  // Fluid's division truncates, so one window may overhang by less than a stride. GoogLeNet's does.
+  Require(extent > 0 && room > -stride, "A window of ", extent, " does not fit a size of ", size,
           " padded by ", before, " and ", after, ".");
-  return room / stride + 1;
+  return Max(room, 0) / stride + 1;
 }
 
 Dims ConvolvedShape(const Dims& image, Value filter, const Convolution& convolution) {

@@ -36,7 +36,9 @@ def conv2d(
     pads = side_paddings(x, window, strides, paddings, padding_algorithm)
     dilations = (1, 1) if padding_algorithm == "SAME" else dilations
     x = np.pad(x, [(0, 0), (0, 0), *pads])
-    size = (np.array(x.shape[2:]) - (np.array(window) - 1) * dilations - 1) // strides + 1
+    room = np.array(x.shape[2:]) - (np.array(window) - 1) * dilations - 1
+    x = np.pad(x, [(0, 0), (0, 0), *((0, overhang) for overhang in np.maximum(-room, 0))])
+    size = np.maximum(room, 0) // strides + 1
     x, w = in_groups(x, 1, groups), in_groups(Filter, 0, groups)
     y = sum(
         np.einsum("ngchw,goc->ngohw", x[pixels], w[tap])
@@ -130,6 +132,8 @@ conv("conv2d", (2, 9, 3, 3), 17, (1, 1), paddings=[2, 3])
 conv("conv2d", (2, 9, 10, 11), 17, (2, 2), strides=[3, 4])
 conv("conv2d", (2, 17, 9, 9), 9, (3, 3), dilations=[2, 2], strides=[2, 2], paddings=[2, 2])
 conv("conv2d", (2, 5, 4, 6), 9, (4, 6))
+conv("conv2d", (2, 9, 3, 2), 17, (4, 4), strides=[2, 3])  # As in Fluid, one window overhangs.
+conv("depthwise_conv2d", (2, 9, 2, 7), 9, (3, 3), groups=9, strides=[2, 2])
 conv("conv2d", (0, 3, 4, 4), 2, (3, 3))
 conv("conv2d", (2, 2, 4, 4), 3, (5, 3)).raises(ValueError, "5")
 case("conv2d", Input=floats(1, 2, 3, 3), Filter=floats(2, 2, 2, 2), Bias=floats(2))

@@ -12,7 +12,7 @@ def spans(size, window, stride, pads, adaptive, ceil_mode):
             slice(i * size // window, math.ceil((i + 1) * size / window)) for i in range(window)
         ]
     steps = (size + sum(pads) - window) / stride
-    count = (math.ceil(steps) if ceil_mode else math.floor(steps)) + 1
+    count = (math.ceil(steps) if ceil_mode else int(steps)) + 1
     starts = [i * stride - pads[0] for i in range(count)]
     return [slice(max(start, 0), max(start + window, 0)) for start in starts]
 
@@ -100,6 +100,9 @@ for kind in ("max", "avg"):
     pool((2, 9, 7, 5), [3, 2], adaptive=True, exclusive=False)
     pool((2, 3, 2, 3), [5, 4], adaptive=True, data_format="NHWC")
     pool((2, 3, 4, 5), [1, 1], adaptive=True)
+    pool((2, 9, 6, 6), [7, 7], strides=[7, 7])  # As in Fluid, one window overhangs.
+    pool((2, 3, 3, 8), [4, 2], strides=[2, 2], exclusive=False)
+    pool((2, 3, 3, 8), [5, 2], strides=[2, 2]).raises(ValueError, "window of 5")
     pool((2, 3, 4, 4), [5, 2]).raises(ValueError, "5")
     pool((2, 3, 4, 4), [-1, -1]).raises(ValueError, r"ksize is \[-1, -1\]")
     pool((2, 3, 4, 4), [2, 2], strides=[1, 0]).raises(ValueError, "strides")
