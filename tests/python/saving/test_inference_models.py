@@ -126,6 +126,13 @@ def test_wrong_feeds_and_targets(exe, tmp_path):
         fluid.io.save_inference_model(tmp_path, [], output, exe)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_data_variable_that_the_program_fills_needs_no_feed(exe, tmp_path):
+    cache = layers.assign(network(), fluid.data("cache", [None, 2]))
+    fluid.io.save_inference_model(tmp_path, "x", cache * 2, exe)
+    assert fluid.io.load_inference_model(tmp_path, exe)[1] == ["x"]
+
+
 @pytest.mark.parametrize(
     "name, data, message",
     [

@@ -151,7 +151,7 @@ def _deployable(whole: Program, feeds: list[str], outputs: list[str]) -> Program
     program = whole._prune_with_input(feeds, outputs)
     program._set_test_mode()
     variables = program.global_block().vars
-    inputs = [name for name, var in variables.items() if var.is_data and not var.persistable]
+    inputs = _data_read(program.global_block())
     if needless := [name for name in feeds if name not in variables]:
         raise core.InvalidArgumentError(
             f"feeded_var_names has {needless}, which the targets do not depend on. "
@@ -162,6 +162,16 @@ def _deployable(whole: Program, feeds: list[str], outputs: list[str]) -> Program
     prepend_feed_ops(program, feeds)
     append_fetch_ops(program, outputs)
     return program
+
+
+def _data_read(block: Block) -> list[str]:
+    """The data variables, less those that the program writes first, as Fluid's decoders do."""
+    is_read: dict[str, bool] = {}
+    for op in block.ops:
+        for name in op.input_arg_names + op.output_arg_names:
+            is_read.setdefault(name, name in op.input_arg_names)
+    data = [var for var in block.vars.values() if var.is_data and not var.persistable]
+    return [var.name for var in data if is_read.get(var.name)]
 
 
 def _read_program(saved: Snapshot, name: str) -> Program:
