@@ -130,6 +130,15 @@ const OperatorFamily kIndexing("Indexing", [] {
       .Output("Out")
       .Lower(LowerScatterNdAdd);
 
+  Operator("where", "X where Condition holds, and Y elsewhere. All three broadcast.")
+      .Input("Condition")
+      .Input("X")
+      .Input("Y")
+      .Output("Out")
+      .ShareLod("X", "Out")
+      .Lower(
+          [](Lowering& op) { op.Set("Out", Where(op.In("Condition"), op.In("X"), op.In("Y"))); });
+
   DeclareOneHot("one_hot", "One-hot rows that replace the last axis of X, of size 1.", false);
   DeclareOneHot("one_hot_v2", "One-hot rows along a new last axis.", true);
 });

@@ -3,6 +3,7 @@ from op_suite import (
     DTYPES,
     FP32,
     INT64,
+    bools,
     case,
     floats,
     int32s,
@@ -75,6 +76,13 @@ case("scatter_nd_add", X=floats(3), Index=int32s(3), Updates=floats(1)).raises(
 case("scatter_nd_add", X=floats(3, 4), Index=int32s(2), Updates=floats(3)).raises(
     ValueError, r"\[4\]"
 )
+
+
+reference("where")(lambda Condition, X, Y: np.where(Condition, X, Y))
+case("where", Condition=bools(3, 4), X=floats(3, 4), Y=floats(3, 4))
+case("where", Condition=np.array([False]), X=ints(3, 4), Y=ints(4))
+case("where", Condition=ints(3), X=floats(3), Y=floats(3)).raises(TypeError, "bool")
+case("where", Condition=bools(3), X=floats(2), Y=floats(2)).raises(ValueError, "broadcast")
 
 
 @reference("one_hot_v2")
