@@ -107,6 +107,8 @@ Dims Lowering::Sizes(std::string_view attr, std::initializer_list<std::string_vi
 Value Lowering::Number(std::string_view attr, std::string_view slot, DType dtype) const {
   if (!Has(slot)) return Scalar(Float(attr), dtype);
   Require(In(slot).size() == 1, slot, " must have one element, but is ", In(slot), ".");
+  const Attribute& declared = schema_.FindAttr(attr)->default_value;
+  if (std::holds_alternative<int32_t>(declared)) RequireInteger(In(slot), slot);
   return Cast(Reshape(In(slot), {}), dtype);
 }
 

@@ -43,6 +43,12 @@ def test_value(exe, expression):
         ("L.elementwise_add(x, x, act='relu', name='n')", "n.tmp_1", (-1, 3, 4), False),
         ("L.clip(x, 0, 1, name='n')", "n", (-1, 3, 4), False),
         ("L.reshape(x, [0, 12], act='relu')", "reshape2_0.tmp_2", (-1, 12), False),
+        ("L.reshape(x, [two, 3, 4])", "reshape2_0.tmp_2", (-1, 3, 4), False),
+        ("L.expand(x, [two, 1, 2])", "expand_0.tmp_2", (-1, 3, 8), False),
+        ("L.slice(x, [0, 1], [one, 1], [9, 9])", "slice_0.tmp_1", (-1, 2, 4), False),
+        ("L.split(x, [1, two, 1])[0]", "split_0.tmp_2", (-1, 3, 1), False),
+        ("L.uniform_random([two, 3])", "uniform_random_0.tmp_1", (-1, 3), False),
+        ("L.fill_constant([2, two], 'float32', 1)", "fill_constant_0.tmp_0", (2, -1), True),
         ("L.flatten(x)", "flatten_0.tmp_0", (-1, 12), False),
         ("L.fill_constant([2], 'float32', 1)", "fill_constant_0.tmp_0", (2,), True),
         ("L.zeros_like(x)", "zeros_like_0.tmp_0", (-1, 3, 4), True),
@@ -88,6 +94,11 @@ def test_sizes_that_do_not_depend_on_a_tensor_stay_known(expression, shape):
         ("L.prelu(x, 'each')", ValueError, "'each'"),
         ("L.reshape(x, [2.5, -1])", TypeError, "2.5"),
         ("L.reshape(x, 24)", TypeError, "list of integers"),
+        ("L.topk(x, two.astype('float32'))", TypeError, "K must.*float32"),
+        ("L.concat([x, y], one.astype('float32'))", TypeError, "AxisTensor must.*float32"),
+        ("L.split(x, 2, two.astype('float64'))", TypeError, "AxisTensor must.*float64"),
+        ("fluid.one_hot(i, two.astype('float32'))", TypeError, "depth_tensor must.*float32"),
+        ("L.linspace(0, 1, two.astype('float32'), 'float32')", TypeError, "sizes must.*float32"),
         ("L.unstack(x)", ValueError, "give `num`"),
         ("L.unstack(x, 3)", ValueError, "axis"),
         ("L.split(x, 0)", ValueError, "at least one"),
@@ -98,6 +109,21 @@ def test_sizes_that_do_not_depend_on_a_tensor_stay_known(expression, shape):
 def test_bad_argument(expression, kind, pattern):
     with pytest.raises(kind, match=pattern):
         build(expression)
+
+
+@pytest.mark.parametrize(
+    ("values", "fluid_can_read"),
+    [
+        ([0.5, -3], True),
+        ([np.pi, -1 / 3, 1e-20, 1e30, np.inf, np.nan], True),
+        ([np.pi, 1e300], False),
+        ([np.pi, 1e-37 / 3], False),
+    ],
+)
+def test_float64_arrays_are_assigned_exactly(exe, values, fluid_can_read):
+    result = layers.assign(np.float64(values))
+    np.testing.assert_array_equal(exe.run(fetch_list=[result])[0], np.float64(values), strict=True)
+    assert ("FLOAT64S" not in str(fluid.default_main_program())) == fluid_can_read
 
 
 def test_selected_rows_are_merged_and_read(exe):

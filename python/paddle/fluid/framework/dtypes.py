@@ -27,6 +27,8 @@ def convert_np_dtype_to_dtype_(np_dtype: DTypeLike) -> VarType:
     """The VarType of a NumPy dtype or its name. A VarType is returned as it is."""
     if isinstance(np_dtype, VarType):
         return np_dtype
+    if isinstance(np_dtype, str) and np_dtype == "bfloat16":  # NumPy has no such type.
+        return VarType.BF16
     name = np.dtype(np_dtype).name
     if name not in _FROM_NAME:
         raise core.InvalidTypeError(f"dtype is {name}, but must be one of {', '.join(_FROM_NAME)}.")

@@ -13,8 +13,9 @@ from paddle.fluid.framework import (
     as_list,
     convert_dtype,
     convert_np_dtype_to_dtype_,
+    dtype_is_floating,
 )
-from paddle.fluid.layer_helper import apply_op
+from paddle.fluid.layer_helper import LayerHelper, apply_op
 from paddle.fluid.layers.arithmetic import cast
 from paddle.fluid.layers.joining import stack
 from paddle.fluid.layers.tensor_arguments import Arguments, Integers
@@ -39,7 +40,8 @@ __all__ = [
 
 def constant_attrs(dtype: DTypeLike, value: float) -> dict[str, Any]:
     """The attributes of `fill_constant`. The text keeps the digits that a float32 drops."""
-    exact = int(value) if "int" in convert_dtype(dtype) else float(value)
+    is_integer = not dtype_is_floating(dtype) and "int" in convert_dtype(dtype)
+    exact = int(value) if is_integer else float(value)
     return {
         "dtype": convert_np_dtype_to_dtype_(dtype),
         "value": float(value),
@@ -64,8 +66,9 @@ def fill_constant(
     out: Variable | None = None,
 ) -> Variable:
     """A tensor whose every element is `value`."""
+    name = LayerHelper("fill_constant").name  # Before those of any constants in the shape.
     args = _fill_arguments(shape, dtype, value)
-    out = apply_op("fill_constant", args.inputs, args.attrs, out=out)
+    out = apply_op("fill_constant", args.inputs, args.attrs, name=name, out=out)
     out.stop_gradient = True
     return out
 
@@ -161,6 +164,19 @@ _VALUES_ATTRS = {
 }
 
 
+def _float32_terms(array: npt.NDArray[Any]) -> list[npt.NDArray[Any]]:
+    """Arrays whose sum in float64 is exactly `array`, or none if it exceeds float32's range."""
+    terms = []
+    rest = array
+    with np.errstate(over="ignore", invalid="ignore"):
+        while len(terms) < 3:  # Each holds 24 of the 53 bits.
+            terms.append(np.asarray(rest, np.float32))
+            rest = np.where(np.isfinite(array), rest - terms[-1], 0)
+            if not rest.any():
+                return terms
+    return []
+
+
 def assign(input: Variable | npt.NDArray[Any], output: Variable | None = None) -> Variable:
     """Copies a tensor or a NumPy array, into `output` if that is given."""
     if isinstance(input, Variable):
@@ -170,6 +186,10 @@ def assign(input: Variable | npt.NDArray[Any], output: Variable | None = None) -
             f"assign takes a Variable or a NumPy array of {', '.join(_VALUES_ATTRS)}, "
             f"but got {getattr(input, 'dtype', type(input).__name__)}."
         )
+    if input.dtype == np.float64 and (terms := _float32_terms(input)):
+        # Real Fluid cannot parse a program that has a float64 attribute.
+        parts = [cast(assign(term), "float64") for term in terms]
+        return apply_op("sum", {"X": parts}, layer="assign", out=output)
     values = input.astype(np.int32) if input.dtype == bool else input
     attrs = {
         "shape": input.shape or [1],
@@ -215,7 +235,7 @@ def linspace(
     inputs = {
         "Start": _one_number(start, dtype),
         "Stop": _one_number(stop, dtype),
-        "Num": _one_number(num, "int32"),
+        "Num": num if isinstance(num, Variable) else fill_constant([1], "int32", num),
     }
     return apply_op("linspace", inputs)
 

@@ -27,10 +27,10 @@ def stack(x: Variable | Sequence[Variable], axis: int = 0) -> Variable:
     return apply_op("stack", {"X": x}, {"axis": axis}, outputs="Y")
 
 
-def _cut(op_type: str, args: Arguments, slot: str, count: int, name: str | None) -> list[Variable]:
+def _cut(op_type: str, args: Arguments, slot: str, count: int) -> list[Variable]:
     if count < 1:
         raise ValueError(f"{op_type} must give at least one part, but was asked for {count}.")
-    helper = LayerHelper(op_type, name=name)
+    helper = LayerHelper(op_type, name=args.layer)
     parts = [helper.create_variable_for_type_inference() for _ in range(count)]
     helper.append_op(op_type, args.inputs, {slot: parts}, args.attrs)
     return parts
@@ -43,7 +43,7 @@ def split(
     name: str | None = None,
 ) -> list[Variable]:
     """Cuts a tensor into a number of equal parts, or into given sizes, of which one may be -1."""
-    args = Arguments({"X": input})
+    args = Arguments({"X": input}, layer=LayerHelper("split", name=name).name)
     if not isinstance(dim, Variable) and -len(input.shape) <= dim < 0:
         dim += len(input.shape)  # Real Fluid's op takes no negative axis.
     args.add_number("axis", dim, "AxisTensor")
@@ -52,7 +52,7 @@ def split(
     else:
         args.add_integers("sections", num_or_sections, None, "SectionsTensorList")
         count = len(num_or_sections)
-    return _cut("split", args, "Out", count, name)
+    return _cut("split", args, "Out", count)
 
 
 def unstack(x: Variable, axis: int = 0, num: int | None = None) -> list[Variable]:
@@ -63,4 +63,4 @@ def unstack(x: Variable, axis: int = 0, num: int | None = None) -> list[Variable
         num = x.shape[axis]
         if num < 0:
             raise ValueError(f"Axis {axis} of shape {x.shape} has no known size, so give `num`.")
-    return _cut("unstack", Arguments({"X": x}, {"axis": axis, "num": num}), "Y", num, None)
+    return _cut("unstack", Arguments({"X": x}, {"axis": axis, "num": num}), "Y", num)

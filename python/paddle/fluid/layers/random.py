@@ -8,7 +8,7 @@ from paddle.fluid.framework import (
     Variable,
     convert_np_dtype_to_dtype_,
 )
-from paddle.fluid.layer_helper import apply_op
+from paddle.fluid.layer_helper import LayerHelper, apply_op
 from paddle.fluid.layers.tensor_arguments import Arguments, Integers
 
 __all__ = [
@@ -20,8 +20,10 @@ __all__ = [
 ]
 
 
-def _arguments(shape: Integers, dtype: DTypeLike, **attrs: Any) -> Arguments:
-    args = Arguments({}, {"dtype": convert_np_dtype_to_dtype_(dtype), **attrs})
+def _arguments(
+    shape: Integers, dtype: DTypeLike, layer: str | None = None, **attrs: Any
+) -> Arguments:
+    args = Arguments({}, {"dtype": convert_np_dtype_to_dtype_(dtype), **attrs}, layer)
     args.add_integers("shape", shape, "ShapeTensor", "ShapeTensorList")
     return args
 
@@ -34,8 +36,8 @@ def uniform_random(
     seed: int = 0,
 ) -> Variable:
     """Uniform numbers between `min` and `max`."""
-    args = _arguments(shape, dtype, min=min, max=max, seed=seed)
-    return apply_op("uniform_random", args.inputs, args.attrs)
+    args = _arguments(shape, dtype, LayerHelper("uniform_random").name, min=min, max=max, seed=seed)
+    return apply_op("uniform_random", args.inputs, args.attrs, name=args.layer)
 
 
 def gaussian_random(
@@ -83,7 +85,7 @@ def uniform_random_batch_size_like(
 ) -> Variable:
     """`uniform_random`, with one size taken from `input`."""
     axes = {"input_dim_idx": input_dim_idx, "output_dim_idx": output_dim_idx}
-    args = _arguments(shape, dtype, min=min, max=max, seed=seed, **axes)
+    args = _arguments(shape, dtype, None, min=min, max=max, seed=seed, **axes)
     return apply_op("uniform_random_batch_size_like", {"Input": input}, args.attrs)
 
 
@@ -99,5 +101,5 @@ def gaussian_random_batch_size_like(
 ) -> Variable:
     """`gaussian_random`, with one size taken from `input`."""
     axes = {"input_dim_idx": input_dim_idx, "output_dim_idx": output_dim_idx}
-    args = _arguments(shape, dtype, mean=mean, std=std, seed=seed, **axes)
+    args = _arguments(shape, dtype, None, mean=mean, std=std, seed=seed, **axes)
     return apply_op("gaussian_random_batch_size_like", {"Input": input}, args.attrs)

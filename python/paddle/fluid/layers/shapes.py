@@ -38,9 +38,9 @@ def reshape(
     `actual_shape` overrides a `shape` of plain numbers when the program runs. With `inplace`, x
     itself gets the new shape.
     """
-    args = Arguments({"X": x, "Shape": actual_shape})
-    args.add_integers("shape", shape, "Shape", "ShapeTensor")
     helper = LayerHelper("reshape2", name=name, act=act)
+    args = Arguments({"X": x, "Shape": actual_shape}, layer=helper.name)
+    args.add_integers("shape", shape, "Shape", "ShapeTensor")
     return helper.append_activation(_rearrange("reshape2", helper, args, x if inplace else None))
 
 
@@ -52,12 +52,13 @@ def squeeze(input: Variable, axes: Sequence[int], name: str | None = None) -> Va
 
 def unsqueeze(input: Variable, axes: int | Integers, name: str | None = None) -> Variable:
     """Inserts an axis of size 1 at each of `axes` in turn."""
-    args = Arguments({"X": input})
+    helper = LayerHelper("unsqueeze2", name=name)
+    args = Arguments({"X": input}, layer=helper.name)
     listed = axes if isinstance(axes, Variable) else as_list(axes)
     args.add_integers("axes", listed, "AxesTensor", "AxesTensorList")
     if "AxesTensorList" in args.inputs:
         del args.attrs["axes"]  # Real Fluid would prefer it to the tensors.
-    return _rearrange("unsqueeze2", LayerHelper("unsqueeze2", name=name), args)
+    return _rearrange("unsqueeze2", helper, args)
 
 
 def flatten(x: Variable, axis: int = 1, name: str | None = None) -> Variable:

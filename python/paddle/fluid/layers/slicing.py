@@ -6,15 +6,17 @@ from paddle.fluid.framework import (
     Variable,
     as_list,
 )
-from paddle.fluid.layer_helper import apply_op
+from paddle.fluid.layer_helper import LayerHelper, apply_op
 from paddle.fluid.layers.tensor_arguments import Arguments, Integers
 
 __all__ = ["expand", "expand_as", "pad", "reverse", "slice", "strided_slice"]
 
 
-def slice_arguments(input: Variable, axes: Sequence[int], **bounds: Integers) -> Arguments:
+def slice_arguments(
+    layer: str, input: Variable, axes: Sequence[int], **bounds: Integers
+) -> Arguments:
     """The arguments of a slicing op. `bounds` are its starts, its ends and any strides."""
-    args = Arguments({"Input": input}, {"axes": axes})
+    args = Arguments({"Input": input}, {"axes": axes}, layer)
     for attr, value in bounds.items():
         args.add_integers(attr, value, f"{attr.title()}Tensor", f"{attr.title()}TensorList")
     # Real Fluid needs these flags to tell the unknown entries of a saved program.
@@ -24,16 +26,17 @@ def slice_arguments(input: Variable, axes: Sequence[int], **bounds: Integers) ->
 
 def slice(input: Variable, axes: Sequence[int], starts: Integers, ends: Integers) -> Variable:
     """input[start:end] along each of `axes`."""
-    args = slice_arguments(input, axes, starts=starts, ends=ends)
-    return apply_op("slice", args.inputs, args.attrs)
+    args = slice_arguments(LayerHelper("slice").name, input, axes, starts=starts, ends=ends)
+    return apply_op("slice", args.inputs, args.attrs, name=args.layer)
 
 
 def strided_slice(
     input: Variable, axes: Sequence[int], starts: Integers, ends: Integers, strides: Integers
 ) -> Variable:
     """input[start:end:stride] along each of `axes`. Backwards, an end of -1 includes element 0."""
-    args = slice_arguments(input, axes, starts=starts, ends=ends, strides=strides)
-    return apply_op("strided_slice", args.inputs, args.attrs)
+    name = LayerHelper("strided_slice").name
+    args = slice_arguments(name, input, axes, starts=starts, ends=ends, strides=strides)
+    return apply_op("strided_slice", args.inputs, args.attrs, name=name)
 
 
 def reverse(x: Variable, axis: int | Sequence[int]) -> Variable:
@@ -51,9 +54,9 @@ def pad(
 
 def expand(x: Variable, expand_times: Integers, name: str | None = None) -> Variable:
     """Tiles x, expand_times[i] times along axis i."""
-    args = Arguments({"X": x})
+    args = Arguments({"X": x}, layer=LayerHelper("expand", name=name).name)
     args.add_integers("expand_times", expand_times, "ExpandTimes", "expand_times_tensor")
-    return apply_op("expand", args.inputs, args.attrs, name=name)
+    return apply_op("expand", args.inputs, args.attrs, name=args.layer)
 
 
 def expand_as(x: Variable, target_tensor: Variable, name: str | None = None) -> Variable:

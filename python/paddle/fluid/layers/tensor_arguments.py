@@ -11,11 +11,18 @@ Integers: TypeAlias = Variable | Iterable[int | Variable]
 
 
 class Arguments:
-    """Collects an op's `inputs` and `attrs`, putting each argument where its type belongs."""
+    """Collects an op's `inputs` and `attrs`, putting each argument where its type belongs.
 
-    def __init__(self, inputs: dict[str, Any], attrs: dict[str, Any] | None = None) -> None:
+    The constants that this takes are named after `layer`, where Fluid does so: that decides the
+    names of the layer's outputs.
+    """
+
+    def __init__(
+        self, inputs: dict[str, Any], attrs: dict[str, Any] | None = None, layer: str | None = None
+    ) -> None:
         self.inputs = inputs
         self.attrs = attrs or {}
+        self.layer = layer
 
     def add_number(self, attr: str, value: float | Variable, slot: str) -> None:
         if isinstance(value, Variable):
@@ -37,7 +44,7 @@ class Arguments:
         self.attrs[attr] = [-1 if isinstance(v, Variable) else _whole(attr, v) for v in items]
         if any(isinstance(item, Variable) for item in items):
             self.inputs[list_slot] = [
-                item if isinstance(item, Variable) else _int32_constant(known)
+                item if isinstance(item, Variable) else _int32_constant(known, self.layer)
                 for item, known in zip(items, self.attrs[attr], strict=True)
             ]
 
@@ -52,6 +59,6 @@ def _whole(attr: str, number: Any) -> int:
         raise TypeError(f"{attr} must hold integers or Variables, but has {number!r}.") from None
 
 
-def _int32_constant(number: int) -> Variable:
+def _int32_constant(number: int, layer: str | None) -> Variable:
     attrs = {"shape": [1], "dtype": VarType.INT32, "value": float(number), "str_value": str(number)}
-    return apply_op("fill_constant", {}, attrs, stop_gradient=True)
+    return apply_op("fill_constant", {}, attrs, name=layer, stop_gradient=True)

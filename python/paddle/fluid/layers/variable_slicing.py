@@ -65,7 +65,7 @@ def _subscript(self: Variable, item: Any) -> Variable:
         return result
     starts, ends, steps = zip(*(_bounds(subscripts[axis]) for axis in axes), strict=True)
     strides = {} if all(_is_step(step, 1) for step in steps) else {"strides": steps}
-    args = slice_arguments(result, axes, starts=starts, ends=ends, **strides)
+    args = slice_arguments(f"{self.name}_bound", result, axes, starts=starts, ends=ends, **strides)
     args.attrs["decrease_axis"] = [a for a in axes if not isinstance(subscripts[a], slice)]
     op_type = "strided_slice" if strides else "slice"
     return append_beside(self, op_type, args.inputs, args.attrs, f"{self.name}_{op_type}")
