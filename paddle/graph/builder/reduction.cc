@@ -49,6 +49,8 @@ Axes AllAxes(Value x) {
 Value Sum(Value x, const Axes& axes) { return ReduceTo(Kind::kSum, x, ReducedShape(x, axes)); }
 
 Value Mean(Value x, const Axes& axes) {
+  // In float16 the sum and the count overflow long before the mean does.
+  if (x.dtype() == DType::kFloat16) return Cast(Mean(Cast(x, DType::kFloat32), axes), x.dtype());
   const Value sum = Sum(x, axes);
   return sum / CountPerResult(x, sum);
 }

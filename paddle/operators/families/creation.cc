@@ -19,7 +19,7 @@ struct Filler {
 
 void Fill(Lowering& op, const Filler& filler, const Dims& shape) {
   for (const Dim size : shape) Require(size >= 0, "shape ", shape, " has a negative size.");
-  op.Set("Out", filler.make(op, shape, op.Type("dtype")));
+  op.Set("Out", Cast(filler.make(op, shape, op.Type("dtype")), op.Type("dtype")));
 }
 
 Operator Filling(const std::string& type, const std::string& summary, const Filler& filler) {
@@ -77,7 +77,8 @@ Value Constant(Lowering& op, const Dims& shape, DType dtype) {
 
 Value Probabilities(Lowering& op, const Dims& shape, DType dtype) {
   Require<ErrorKind::kType>(IsFloating(dtype), "dtype is ", dtype, ", but must be floating.");
-  return op.RandomUniform(shape, dtype, op.Int("seed"));
+  // In a half type they could round to 1, whose normal quantile is infinite.
+  return op.RandomUniform(shape, SizeOf(dtype) == 2 ? DType::kFloat32 : dtype, op.Int("seed"));
 }
 
 Value Uniform(Lowering& op, const Dims& shape, DType dtype) {
@@ -88,7 +89,8 @@ Value Uniform(Lowering& op, const Dims& shape, DType dtype) {
   const Value diagonal = Iota(count) * static_cast<double>(op.Int("diag_step") + 1);
   CheckRange(diagonal, drawn.size(), "diagonal position");
   const Value flat = Reshape(drawn, {drawn.size()});
-  return Reshape(ScatterRows(flat, diagonal, Full({count}, op.Float("diag_val"), dtype)), shape);
+  const Value values = Full({count}, op.Float("diag_val"), drawn.dtype());
+  return Reshape(ScatterRows(flat, diagonal, values), shape);
 }
 
 Value Normal(const Lowering& op, Value probabilities) {
