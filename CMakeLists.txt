@@ -7,6 +7,7 @@ set(REFLUID_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/libraries.cmake)
 
 add_subdirectory(paddle)
 

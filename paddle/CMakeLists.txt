@@ -10,16 +10,13 @@ add_custom_command(
           ${CMAKE_CURRENT_SOURCE_DIR}/program/framework.proto
   DEPENDS program/framework.proto)
 
-add_library(refluid STATIC ${sources} ${proto}.cc)
+add_library(refluid SHARED ${sources} ${proto}.cc)
 target_include_directories(refluid PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(refluid SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(refluid PRIVATE Eigen3::Eigen protobuf::libprotobuf PkgConfig::gflags
                                       PkgConfig::glog PkgConfig::highway Threads::Threads)
 
-# Operators register themselves, so a program must keep every object of the archive.
-add_library(refluid_whole INTERFACE)
-target_link_libraries(refluid_whole INTERFACE -Wl,--whole-archive $<TARGET_FILE:refluid>
-                                              -Wl,--no-whole-archive refluid)
+ship_library(refluid ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 if(REFLUID_PYTHON)
   add_subdirectory(pybind)

@@ -19,7 +19,7 @@ test_with_address_sanitizer() {
   # A copy of the package takes the sanitized extension, and the checkout keeps its fast one.
   rm -rf build-asan/python
   cp -r python build-asan/
-  cp build-asan/paddle/pybind/_core*.so build-asan/python/paddle/fluid/
+  cp build-asan/lib/*.so build-asan/python/paddle/fluid/
   # Python is not built with the sanitizer, so its runtime is loaded first, with the libstdc++
   # whose exceptions it wraps. Python also leaks at exit by design.
   LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \

@@ -15,6 +15,8 @@ enum class ErrorKind {
   kPrecondition,   // Something had to be done first.
   kUnimplemented,  // Valid in Fluid, but not supported here.
   kIo,
+  kUninitialized,  // A precondition: the startup program has not run.
+  kDevice,         // A device, its driver or a library for it is missing or has failed.
 };
 
 // The one exception for everything that a user can get wrong. Its message says what failed, the

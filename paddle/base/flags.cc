@@ -16,6 +16,13 @@ DEFINE_int32(refluid_paddle_num_threads, 0, "Compute threads; 0 chooses.");
 DEFINE_validator(refluid_paddle_num_threads,
                  [](const char*, int32_t count) { return 0 <= count && count <= 256; });
 DEFINE_string(refluid_cpu_vector_level, "", "The vector instructions to use; empty is the best.");
+DEFINE_bool(refluid_allow_tf32, false, "Let a GPU's float32 products round their inputs to TF32.");
+DEFINE_bool(refluid_cuda_graphs, true, "Replay a GPU's repeated work as CUDA graphs.");
+DEFINE_bool(refluid_cudnn_deterministic, false, "Use only convolutions whose results repeat.");
+DEFINE_bool(refluid_init_allocated_mem, false, "Fill new GPU memory with NaNs.");
+DEFINE_bool(refluid_print_transfers, false, "Log what each new plan moves to and from GPUs.");
+DEFINE_string(refluid_kernel_cache_dir, "", "Where compiled GPU kernels are kept.");
+DEFINE_string(refluid_selected_gpus, "", "The GPUs that cuda_places() gives, as in 0,2.");
 
 // Fluid's tuning knobs, which scripts set and which change nothing here.
 DEFINE_string(refluid_allocator_strategy, "auto_growth", "Ignored.");
@@ -23,7 +30,6 @@ DEFINE_bool(refluid_benchmark, false, "Ignored.");
 DEFINE_int32(refluid_conv_workspace_size_limit, 512, "Ignored.");
 DEFINE_bool(refluid_cpu_deterministic, false, "Ignored.");
 DEFINE_bool(refluid_cudnn_batchnorm_spatial_persistent, false, "Ignored.");
-DEFINE_bool(refluid_cudnn_deterministic, false, "Ignored.");
 DEFINE_bool(refluid_cudnn_exhaustive_search, false, "Ignored.");
 DEFINE_double(refluid_eager_delete_tensor_gb, 0, "Ignored.");
 DEFINE_bool(refluid_fast_eager_deletion_mode, true, "Ignored.");
@@ -58,7 +64,13 @@ Flags CurrentFlags() {
           .graph_passes = FLAGS_refluid_graph_passes,
           .print_graph = FLAGS_refluid_print_graph,
           .num_threads = FLAGS_refluid_paddle_num_threads,
-          .cpu_vector_level = FLAGS_refluid_cpu_vector_level};
+          .cpu_vector_level = FLAGS_refluid_cpu_vector_level,
+          .allow_tf32 = FLAGS_refluid_allow_tf32,
+          .cuda_graphs = FLAGS_refluid_cuda_graphs,
+          .cudnn_deterministic = FLAGS_refluid_cudnn_deterministic,
+          .init_allocated_mem = FLAGS_refluid_init_allocated_mem,
+          .print_transfers = FLAGS_refluid_print_transfers,
+          .kernel_cache_dir = FLAGS_refluid_kernel_cache_dir};
 }
 
 uint64_t FlagsVersion() { return version.load(std::memory_order_acquire); }

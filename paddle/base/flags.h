@@ -14,6 +14,12 @@ struct Flags {
   bool print_graph;
   int num_threads;
   std::string cpu_vector_level;
+  bool allow_tf32;
+  bool cuda_graphs;
+  bool cudnn_deterministic;
+  bool init_allocated_mem;
+  bool print_transfers;
+  std::string kernel_cache_dir;
 };
 
 Flags CurrentFlags();

@@ -59,7 +59,7 @@ void RequireValues(const Program& program, const Names& names,
             "' is not in this program. Does it belong to another one, or was it pruned?");
     (var->persistable ? uninitialized : unfed).push_back(name);
   }
-  Require<ErrorKind::kPrecondition>(
+  Require<ErrorKind::kUninitialized>(
       uninitialized.empty(), "These variables are not initialized: ", Join(uninitialized),
       ". Run the startup program that they were created under, in this scope and after the last "
       "layer and optimizer are added.");
@@ -70,7 +70,7 @@ void RequireValues(const Program& program, const Names& names,
 bool IsLossSeed(const Program& program, const std::string& name) {
   return name.ends_with(kGradSuffix) &&
          std::ranges::any_of(program.block(0).ops, [&](const auto& op) {
-           return op->role() == (kBackwardRole | kLossRole) && AllNames(op->outputs) == Names{name};
+           return op->is_loss_seed() && AllNames(op->outputs) == Names{name};
          });
 }
 

@@ -47,6 +47,13 @@ struct TensorType {
 
 class Graph;
 
+// What differentiating a node once was given, and what it gave. A pass that fuses forward nodes
+// finds their gradients here, so none has to match a backward graph.
+struct Derivation {
+  Values output_gradients;
+  Values input_gradients;
+};
+
 struct Node {
   std::shared_ptr<const Primitive> primitive;
   Values inputs;
@@ -55,6 +62,7 @@ struct Node {
   int id;      // Dense, in order of creation.
   int origin;  // Indexes Graph::origins.
   Graph* graph;
+  std::vector<Derivation> derivations;
 
   Value output(int index = 0) { return {this, index}; }
   Values AllOutputs();
@@ -75,6 +83,7 @@ struct Origin {
   std::string op_type;
   std::vector<Operand> operands;
   std::string location;
+  int place = 0;  // Under data parallelism.
 };
 
 // A write to state that outlives the run.

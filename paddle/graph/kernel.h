@@ -13,6 +13,7 @@
 namespace refluid {
 
 class RunStore;
+struct DeviceCall;
 
 // A node with the sizes of one run.
 struct BoundNode {
@@ -36,6 +37,7 @@ struct Buffers {
   std::byte* workspace;
   size_t workspace_stride;  // From one part's workspace to the next.
   RunStore* store;
+  const DeviceCall* device = nullptr;  // Null on the host.
 
   template <typename T = std::byte>
   const T* in(int index = 0) const {
@@ -65,6 +67,10 @@ using KernelBinder = Kernel (*)(const BoundNode&);
 class Backend {
  public:
   virtual ~Backend() = default;
+
+  // Whether it has a kernel for this node, which does arithmetic on float16 or bfloat16. If not,
+  // the node is computed in float32.
+  virtual bool HasHalfKernel(const Node& /*node*/) const { return false; }
 
   // Throws if the back end cannot run the node.
   virtual KernelBinder Choose(const Node& node) const = 0;

@@ -30,7 +30,8 @@ std::vector<Content> ReadSlot(const std::string& slot, const Names& names, ReadV
 LoweredOp WithOrigin(const OpDesc& op, FunctionRef<void(LoweredOp&, Origin&)> lower) {
   Graph& graph = Graph::Current();
   graph.set_origin(static_cast<int>(graph.origins.size()));
-  Origin& origin = graph.origins.emplace_back(Origin{.op_type = op.type, .location = op.location});
+  Origin& origin = graph.origins.emplace_back(
+      Origin{.op_type = op.type, .location = op.location, .place = op.place});
   LoweredOp lowered{&op};
   try {
     lower(lowered, origin);

@@ -76,8 +76,10 @@ struct OpDesc {
   int32_t id = -1;          // Unique in the program. Clone, prune and save keep it.
   int32_t forward_id = -1;  // For a grad op, the id of the op that it differentiates.
   std::string location;     // The user's line that made the op. Never saved.
+  int place = 0;            // Which of the places of a data-parallel run it is for. Never saved.
 
   int32_t role() const;
+  bool is_loss_seed() const { return role() == (kBackwardRole | kLossRole); }
   std::vector<int> SubBlocks() const;
 };
 

@@ -65,7 +65,7 @@ Program WithoutLeftovers(const Program& edited, NameSet kept) {
 bool Trains(const Program& program) {
   for (int index = 0; index < program.block_count(); ++index) {
     for (const auto& op : program.block(index).ops) {
-      if (op->role() == (kBackwardRole | kLossRole)) return true;
+      if (op->is_loss_seed()) return true;
       if (op->role() == kOptimizeRole && op->outputs.contains("ParamOut")) return true;
     }
   }

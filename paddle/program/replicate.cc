@@ -12,7 +12,6 @@ namespace {
 
 using NameSet = std::set<std::string>;
 
-bool IsSeed(const OpDesc& op) { return op.role() == (kBackwardRole | kLossRole); }
 bool IsShared(const OpDesc& op) { return (op.role() & (kOptimizeRole | kLrSchedRole)) != 0; }
 
 bool ReadsAny(const OpDesc& op, const NameSet& names) {
@@ -51,7 +50,7 @@ std::set<const OpDesc*> MeanGradOps(const Program& program) {
   NameSet constant_gradients;
   for (const auto& op : program.block(0).ops) {
     const bool reached = ReadsAny(*op, constant_gradients);
-    if (IsSeed(*op) || (reached && kLinear.contains(op->type))) {
+    if (op->is_loss_seed() || (reached && kLinear.contains(op->type))) {
       AddOutputs(*op, constant_gradients);
     } else if (reached && (op->type == "mean_grad" || op->type == "reduce_mean_grad")) {
       const VarDesc* mean = program.FindVar(0, NamesIn(op->inputs, GradName("Out")).at(0));
@@ -92,11 +91,11 @@ class Replicator {
     for (const auto& op : source_.block(0).ops) {
       if (IsShared(*op)) {
         AppendShared(*op);
-      } else if (IsSeed(*op) && scale == GradientScale::kFed) {
+      } else if (op->is_loss_seed() && scale == GradientScale::kFed) {
         AddOutputs(*op, per_place_);
       } else {
         AppendInEachPlace(means.contains(op.get()) ? WeighedByTerms(*op) : *op);
-        if (IsSeed(*op) && shares) DivideAmongPlaces(AllNames(op->outputs).at(0));
+        if (op->is_loss_seed() && shares) DivideAmongPlaces(AllNames(op->outputs).at(0));
         for (const std::string& gradient : FinishedGradients(*op)) {
           SumOverPlaces(gradient, gradient);
         }
@@ -156,6 +155,7 @@ class Replicator {
       }
     };
     OpDesc copy = op;
+    copy.place = place;
     for (auto& [slot, names] : copy.inputs) rename(names, false);
     for (auto& [slot, names] : copy.outputs) rename(names, true);
     for (auto& [name, value] : copy.attrs) {

@@ -41,7 +41,7 @@ void WriteBody(const Tensor& tensor, ByteSink sink) {
   WriteNumber(kVersion, sink);
   WriteNumber<uint32_t>(desc_bytes.size(), sink);
   sink(desc_bytes);
-  sink({tensor.data<char>(), tensor.bytes()});
+  sink({tensor.On(nullptr).data<char>(), tensor.bytes()});
 }
 
 // What is wrong with a value, or "". Writing checks too, so that whatever is saved can be loaded.

@@ -27,12 +27,15 @@ void BindErrors(py::module_& module) {
   const auto derive = [&](const char* name, auto*... built_in) {
     return declare(name, py::make_tuple(base, py::handle(built_in)...));
   };
+  const py::handle precondition = derive("PreconditionNotMetError", PyExc_RuntimeError);
   static const std::array kTypeOfKind = {
       derive("InvalidArgumentError", PyExc_ValueError),
       derive("InvalidTypeError", PyExc_TypeError, PyExc_ValueError),
-      derive("PreconditionNotMetError", PyExc_RuntimeError),
+      precondition,
       derive("UnimplementedError", PyExc_NotImplementedError),
       derive("FileError", PyExc_OSError),
+      declare("UninitializedError", py::make_tuple(precondition)),
+      derive("DeviceError", PyExc_RuntimeError),
   };
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {

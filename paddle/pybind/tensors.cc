@@ -34,7 +34,8 @@ py::object ToArray(const Tensor& tensor, const py::object& dtype, std::optional<
 std::string Describe(const Tensor& tensor) {
   if (!tensor.initialized()) return "LoDTensor()";
   return Text("LoDTensor(lod=", tensor.lod(), ", shape=", tensor.shape(),
-              ", dtype=", tensor.dtype(), ",\n", std::string(py::str(ViewAsArray(tensor))), ')');
+              ", dtype=", tensor.dtype(), ",\n",
+              std::string(py::str(ViewAsArray(tensor.On(nullptr)))), ')');
 }
 
 void BindLodTensor(py::module_& module) {

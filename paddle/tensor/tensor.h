@@ -11,21 +11,34 @@
 
 namespace refluid {
 
+class DeviceMemory;
+class Stream;
+
 // Fluid's LoDTensor: a dense array, and optionally the sequences that its rows form. Copies share
 // the elements; Clone() does not.
 class Tensor {
  public:
   Tensor() = default;
 
-  // Allocates, without initialising the elements.
-  Tensor(DType dtype, Shape shape);
+  // Allocates, on the stream's device or else on the host, without initialising the elements.
+  Tensor(DType dtype, Shape shape, Stream* stream = nullptr);
 
   // Uses `data`, which must hold the shape's elements.
-  Tensor(DType dtype, Shape shape, std::shared_ptr<std::byte> data)
-      : dtype_(dtype), shape_(std::move(shape)), data_(std::move(data)) {}
+  Tensor(DType dtype, Shape shape, std::shared_ptr<std::byte> data,
+         const DeviceMemory* device = nullptr)
+      : dtype_(dtype), shape_(std::move(shape)), data_(std::move(data)), device_(device) {}
 
-  static Tensor CopyOf(DType dtype, Shape shape, const void* elements);
+  // A copy within the memory of the stream's device, or else of the host.
+  static Tensor CopyOf(DType dtype, Shape shape, const void* elements, Stream* stream = nullptr);
+
+  // A copy on the host.
   Tensor Clone() const;
+
+  // This tensor if it is on `device` (null is the host), or else a copy there.
+  Tensor On(const DeviceMemory* device) const;
+
+  // Where the elements are. Unless that is the host, host code must not read data().
+  const DeviceMemory* device() const { return device_; }
 
   bool initialized() const { return data_ != nullptr; }
   DType dtype() const { return dtype_; }
@@ -47,6 +60,7 @@ class Tensor {
   DType dtype_ = DType::kFloat32;
   Shape shape_;
   std::shared_ptr<std::byte> data_;
+  const DeviceMemory* device_ = nullptr;
   Lod lod_;
 };
 

@@ -99,7 +99,7 @@ def test_the_wheel_holds_only_the_typed_package(unpacked):
 
 
 def test_the_extension_exports_only_its_entry_point(unpacked):
-    [extension] = unpacked.rglob("*.so")
+    [extension] = unpacked.rglob("_core*.so")
     symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", extension)
     assert symbols.split() == ["PyInit__core"]
 

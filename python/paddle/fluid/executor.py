@@ -93,7 +93,7 @@ class Executor:
                 if type(program) is Program and not program._readings:
                     try:
                         return self._run(program.desc, scope, feed, names, return_numpy)
-                    except core.PreconditionNotMetError as error:
+                    except core.UninitializedError as error:
                         raise _with_startup_advice(error, program, scope) from None
 
         if isinstance(program, CompiledProgram):
@@ -116,7 +116,7 @@ class Executor:
             return compiled._run(
                 self._run, program, scope, feeds, names, return_numpy, return_merged
             )
-        except core.PreconditionNotMetError as error:
+        except core.UninitializedError as error:
             raise _with_startup_advice(error, program, scope) from None
 
     def close(self) -> None:
@@ -127,8 +127,6 @@ class Executor:
 
 def _with_startup_advice(error: Exception, program: Program, scope: core.Scope) -> Exception:
     """Tells an error about uninitialized variables whether the default startup program has them."""
-    if not str(error).startswith("These variables are not initialized"):
-        return error
     startup = default_startup_program().global_block()
     pending = [
         name
