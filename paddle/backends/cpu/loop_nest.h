@@ -13,6 +13,10 @@ class LoopNest {
  public:
   LoopNest(const Shape& shape, const std::vector<Shape>& strides);
 
+  // Innermost first.
+  const Shape& sizes() const { return sizes_; }
+  const Shape& strides(int operand) const { return strides_[operand]; }
+
   int64_t slabs() const { return slabs_; }
   int64_t rows() const { return sizes_[1]; }
   int64_t columns() const { return sizes_[0]; }
@@ -36,7 +40,6 @@ class LoopNest {
   }
 
  private:
-  // Innermost first.
   Shape sizes_;
   std::vector<Shape> strides_;
   int64_t slabs_ = 1;

@@ -2,6 +2,7 @@
 
 #include "paddle/backends/cpu/element_types.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/pool_axis.h"
 #include "paddle/backends/cpu/vector/routines.h"
 
 namespace refluid::cpu {
@@ -15,19 +16,12 @@ struct Windows {
         channels(image[3]),
         image_size(image[1] * width * channels),
         line_size(result[2] * channels),
-        rows(Along(node, 0, image[1], result[1])),
-        columns(Along(node, 1, image[2], result[2])) {}
+        rows(Along({node, 0, image, result})),
+        columns(Along({node, 1, image, result})) {}
 
-  static std::vector<Range> Along(const BoundNode& node, int axis, int64_t size, int64_t count) {
-    const auto& pool = node.primitive<prim::Pool>();
+  static std::vector<Range> Along(const PoolAxis& axis) {
     std::vector<Range> windows;
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t start = i * pool.strides[axis] - node.sizes[2 + axis];
-      windows.push_back(pool.adaptive
-                            ? Range{i * size / count, CeilDiv((i + 1) * size, count)}
-                            : Range{std::clamp<int64_t>(start, 0, size),
-                                    std::clamp<int64_t>(start + node.sizes[axis], 0, size)});
-    }
+    for (int64_t i = 0; i < axis.result; ++i) windows.push_back(axis.Window(i));
     return windows;
   }
 
