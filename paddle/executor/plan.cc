@@ -6,6 +6,7 @@
 #include "paddle/executor/schedule.h"
 #include "paddle/graph/primitives.h"
 #include "paddle/passes/passes.h"
+#include "paddle/passes/widen_halves.h"
 
 namespace refluid {
 namespace {
@@ -159,6 +160,7 @@ class PlanBuilder {
 
 Plan PlanGraph(Graph& graph, const Backend& backend) {
   const Graph::Building building(graph);
+  WidenHalves(graph, backend);
   Optimize(graph);
   return PlanBuilder(graph, backend).Build();
 }
