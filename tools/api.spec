@@ -157,6 +157,22 @@ paddle.fluid.compiler
 paddle.fluid.compiler.BuildStrategy(gradient_scale_strategy='<_GradientScale>', reduce_strategy='<_Reduce>', sync_batch_norm=False, async_mode=False, num_trainers=1, trainer_id=0, cache_runtime_context=False, debug_graphviz_path='', enable_auto_fusion=False, enable_backward_optimizer_op_deps=True, enable_inplace=True, enable_sequential_execution=False, fuse_all_optimizer_ops=False, fuse_all_reduce_ops=True, fuse_bn_act_ops=False, fuse_broadcast_ops=True, fuse_elewise_add_act_ops=False, fuse_relu_depthwise_conv=False, hierarchical_allreduce_inter_nranks=0, is_distribution=False, memory_optimize=None, mkldnn_enabled_op_types='<_HAS_DEFAULT_FACTORY_CLASS>', nccl_comm_num=1, remove_unnecessary_lock=True, trainers_endpoints='<_HAS_DEFAULT_FACTORY_CLASS>', use_hierarchical_allreduce=False)
 paddle.fluid.compiler.CompiledProgram(program_or_graph, build_strategy=None)
 paddle.fluid.compiler.ExecutionStrategy(num_iteration_per_run=1, _dry_run=False, allow_op_delay=False, num_iteration_per_drop_scope=100, num_threads=0, use_cuda=True, use_experimental_executor=True, use_thread_barrier=False)
+paddle.fluid.contrib
+paddle.fluid.contrib.AutoMixedPrecisionLists(custom_white_list=None, custom_black_list=None, custom_black_varnames=None)
+paddle.fluid.contrib.decorate(optimizer, amp_lists=None, init_loss_scaling=32768, incr_every_n_steps=1000, decr_every_n_nan_or_inf=2, incr_ratio=2.0, decr_ratio=0.8, use_dynamic_loss_scaling=True, *, use_bf16=False)
+paddle.fluid.contrib.mixed_precision
+paddle.fluid.contrib.mixed_precision.AutoMixedPrecisionLists(custom_white_list=None, custom_black_list=None, custom_black_varnames=None)
+paddle.fluid.contrib.mixed_precision.decorate(optimizer, amp_lists=None, init_loss_scaling=32768, incr_every_n_steps=1000, decr_every_n_nan_or_inf=2, incr_ratio=2.0, decr_ratio=0.8, use_dynamic_loss_scaling=True, *, use_bf16=False)
+paddle.fluid.contrib.mixed_precision.decorator
+paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision(optimizer, amp_lists, dtype, init_loss_scaling, dynamic_scaling)
+paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision.apply_gradients(self, scaled_params_grads)
+paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision.get_loss_scaling(self)
+paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision.get_scaled_loss(self)
+paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.contrib.mixed_precision.decorator.decorate(optimizer, amp_lists=None, init_loss_scaling=32768, incr_every_n_steps=1000, decr_every_n_nan_or_inf=2, incr_ratio=2.0, decr_ratio=0.8, use_dynamic_loss_scaling=True, *, use_bf16=False)
+paddle.fluid.contrib.mixed_precision.fp16_lists
+paddle.fluid.contrib.mixed_precision.fp16_lists.AutoMixedPrecisionLists(custom_white_list=None, custom_black_list=None, custom_black_varnames=None)
 paddle.fluid.core
 paddle.fluid.core.BlockDesc
 paddle.fluid.core.BlockDesc.all_vars
@@ -169,6 +185,7 @@ paddle.fluid.core.BlockDesc.parent
 paddle.fluid.core.BlockDesc.var
 paddle.fluid.core.CPUPlace
 paddle.fluid.core.CUDAPlace(device_id)
+paddle.fluid.core.DeviceError
 paddle.fluid.core.EOFException
 paddle.fluid.core.EnforceNotMet
 paddle.fluid.core.FileError
@@ -223,6 +240,7 @@ paddle.fluid.core.SelectedRows.rows
 paddle.fluid.core.SelectedRows.set_height
 paddle.fluid.core.SelectedRows.set_rows
 paddle.fluid.core.UnimplementedError
+paddle.fluid.core.UninitializedError
 paddle.fluid.core.VarDesc
 paddle.fluid.core.VarDesc.VarType
 paddle.fluid.core.VarDesc.VarType.BF16
@@ -804,11 +822,13 @@ paddle.version.minor
 paddle.version.patch
 paddle.version.rc
 flag FLAGS_allocator_strategy
+flag FLAGS_allow_tf32
 flag FLAGS_benchmark
 flag FLAGS_check_nan_inf
 flag FLAGS_conv_workspace_size_limit
 flag FLAGS_cpu_deterministic
 flag FLAGS_cpu_vector_level
+flag FLAGS_cuda_graphs
 flag FLAGS_cudnn_batchnorm_spatial_persistent
 flag FLAGS_cudnn_deterministic
 flag FLAGS_cudnn_exhaustive_search
@@ -817,10 +837,14 @@ flag FLAGS_fast_eager_deletion_mode
 flag FLAGS_fraction_of_cpu_memory_to_use
 flag FLAGS_fraction_of_gpu_memory_to_use
 flag FLAGS_graph_passes
+flag FLAGS_init_allocated_mem
 flag FLAGS_inner_op_parallelism
+flag FLAGS_kernel_cache_dir
 flag FLAGS_memory_fraction_of_eager_deletion
 flag FLAGS_paddle_num_threads
 flag FLAGS_print_graph
+flag FLAGS_print_transfers
+flag FLAGS_selected_gpus
 flag FLAGS_sync_nccl_allreduce
 flag FLAGS_use_mkldnn
 environment CPU_NUM

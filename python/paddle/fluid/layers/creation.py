@@ -166,7 +166,7 @@ _VALUES_ATTRS = {
 
 def _float32_terms(array: npt.NDArray[Any]) -> list[npt.NDArray[Any]]:
     """Arrays whose sum in float64 is exactly `array`, or none if it exceeds float32's range."""
-    terms = []
+    terms: list[npt.NDArray[Any]] = []
     rest = array
     with np.errstate(over="ignore", invalid="ignore"):
         while len(terms) < 3:  # Each holds 24 of the 53 bits.
