@@ -7,6 +7,7 @@
 #include "paddle/graph/builder/checks.h"
 #include "paddle/graph/builder/creation.h"
 #include "paddle/graph/builder/elementwise.h"
+#include "paddle/graph/builder/fused.h"
 #include "paddle/graph/builder/indexing.h"
 #include "paddle/graph/builder/layout.h"
 #include "paddle/graph/builder/matmul.h"

@@ -25,6 +25,7 @@ Gradients Differentiate(Gradients gradients, const std::set<Value>& sources) {
     Values output_gradients;
     for (const Value output : node.AllOutputs()) output_gradients.push_back(gradients[output]);
     const Values input_gradients = node.primitive->Gradient(node, output_gradients);
+    node.derivations.push_back({output_gradients, input_gradients});
     for (size_t i = 0; i < input_gradients.size(); ++i) {
       const DType dtype = node.inputs[i].dtype();
       if (!input_gradients[i] || !(IsFloating(dtype) || dtype == DType::kHandle)) continue;

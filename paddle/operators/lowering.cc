@@ -112,14 +112,15 @@ Value Lowering::Number(std::string_view attr, std::string_view slot, DType dtype
   return Cast(Reshape(In(slot), {}), dtype);
 }
 
-Value Lowering::RandomUniform(const Dims& shape, DType dtype, int64_t seed) {
+Lowering::Draw Lowering::NextDraw(int64_t seed) {
   const int64_t draw = draws_++;
-  if (seed != 0) {
-    return refluid::RandomUniform(Literal(std::vector{seed}, {1}, DType::kInt64), draw, shape,
-                                  dtype);
-  }
-  return refluid::RandomUniform(context_.RandomKey(op_), (int64_t{op_.id + 1} << 16) + draw, shape,
-                                dtype);
+  if (seed != 0) return {Literal(std::vector{seed}, {1}, DType::kInt64), draw};
+  return {context_.RandomKey(op_), (int64_t{op_.id + 1} << 16) + draw};
+}
+
+Value Lowering::RandomUniform(const Dims& shape, DType dtype, int64_t seed) {
+  const auto [key, stream] = NextDraw(seed);
+  return refluid::RandomUniform(key, stream, shape, dtype);
 }
 
 int Lowering::OutputCount(std::string_view slot) const {

@@ -70,7 +70,15 @@ class Lowering {
   // A rank-0 number of `dtype`: the one element of `slot` if that is connected, else the attribute.
   Value Number(std::string_view attr, std::string_view slot, DType dtype) const;
 
-  // Numbers strictly between 0 and 1. A `seed` other than 0 gives the same ones on every run.
+  // Where the op's next random tensor comes from. A `seed` other than 0 gives the same one on every
+  // run.
+  struct Draw {
+    Value key;
+    int64_t stream;
+  };
+  Draw NextDraw(int64_t seed);
+
+  // The next draw, as numbers strictly between 0 and 1.
   Value RandomUniform(const Dims& shape, DType dtype, int64_t seed);
 
   // How many variables the op has in an output slot.

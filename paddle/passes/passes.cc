@@ -6,6 +6,31 @@
 
 namespace refluid {
 
+namespace {
+
+struct Pass {
+  const char* name;
+  void (*run)(Graph&);
+  bool is_required = false;
+};
+
+// The first three read the nodes' derivations, which later passes do not keep up.
+constexpr Pass kPasses[] = {
+    {"FuseAttention", FuseAttention},
+    {"FuseLayerNorm", FuseLayerNorm},
+    {"FuseSoftmaxLoss", FuseSoftmaxLoss},
+    {"ExpandComposites", ExpandComposites, true},
+    {"Simplify", Simplify},
+    {"StabilizeSoftmax", StabilizeSoftmax},
+    {"AbsorbHeadTransposes", AbsorbHeadTransposes},
+    {"SinkTransposes", SinkTransposes},
+    {"Simplify", Simplify},
+    {"ShareEqualNodes", ShareEqualNodes},
+    {"FuseLoops", FuseLoops},
+};
+
+}  // namespace
+
 void Optimize(Graph& graph) {
   const Flags flags = CurrentFlags();
   const auto log = [&](const char* stage) {
@@ -15,20 +40,10 @@ void Optimize(Graph& graph) {
     std::istringstream lines(ToString(graph));
     for (std::string line; std::getline(lines, line);) LOG(INFO) << line;
   };
-  ExpandComposites(graph);
   log("lowering");
-  if (!flags.graph_passes) return;
-
-  const std::pair<const char*, void (*)(Graph&)> passes[] = {
-      {"Simplify", Simplify},
-      {"StabilizeSoftmax", StabilizeSoftmax},
-      {"SinkTransposes", SinkTransposes},
-      {"Simplify", Simplify},
-      {"ShareEqualNodes", ShareEqualNodes},
-      {"FuseLoops", FuseLoops},
-  };
-  for (const auto& [name, pass] : passes) {
-    pass(graph);
+  for (const auto& [name, run, is_required] : kPasses) {
+    if (!is_required && !flags.graph_passes) continue;
+    run(graph);
     log(name);
   }
 }

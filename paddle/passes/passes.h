@@ -11,11 +11,21 @@ namespace refluid {
 // first.
 void CloseBodies(Graph& graph);
 
-// Runs the passes below; only the first if FLAGS_graph_passes is off. FLAGS_print_graph logs each
-// result.
+// Runs the passes below; only ExpandComposites if FLAGS_graph_passes is off. FLAGS_print_graph logs
+// each result.
 void Optimize(Graph& graph);
 
-// Rewrites the primitives that exist for their gradient alone, and have no kernel.
+// These three put a fused primitive in the place of plain ones, and another in the place of their
+// gradient. An inner value that something else reads is still computed the plain way.
+//
+// Finds product, scale, bias, softmax, dropout, product.
+void FuseAttention(Graph& graph);
+// Moves a residual sum, with the dropout before it, into the layer norm that reads it.
+void FuseLayerNorm(Graph& graph);
+// Computes the loss for one-hot labels, smoothed or not, from their classes.
+void FuseSoftmaxLoss(Graph& graph);
+
+// Rewrites the primitives that exist for their gradient or for a pass, and have no kernel.
 void ExpandComposites(Graph& graph);
 
 // Drops operator boundaries, merges views and transposes, and lets maps broadcast for themselves.
@@ -23,6 +33,9 @@ void Simplify(Graph& graph);
 
 // Takes the logarithm of a softmax from its logits, and cancels the division in its gradient.
 void StabilizeSoftmax(Graph& graph);
+
+// Lets attention read and write heads where they lie, instead of through transposes.
+void AbsorbHeadTransposes(Graph& graph);
 
 // Moves channels-last to channels-first transposes down the graph, until they meet their inverses.
 void SinkTransposes(Graph& graph);

@@ -13,15 +13,13 @@ Tree = dict[str, Any]
 class Layers:
     """A layer adds its arrays to the trees when they lack them."""
 
-    def __init__(self, parameters: Tree, statistics: Tree) -> None:
+    def __init__(self, parameters: Tree, statistics: Tree, key: Tensor) -> None:
+        self.key = key
         self.parameters = parameters
         self.statistics = dict(statistics)
 
     def fc(self, name: str, x: Tensor, size: int) -> Tensor:
-        x = jnp.moveaxis(x, -1, 1).reshape(len(x), -1)
-        initial = initial_weight(name, size, x.shape[1]).T, jnp.zeros(size)
-        weight, bias = self.parameters.setdefault(name, initial)
-        return x @ weight + bias
+        return self.dense(name, jnp.moveaxis(x, -1, 1).reshape(len(x), -1), size)
 
     def conv(
         self, name: str, x: Tensor, filters: int, size: int, stride: int, padding: int, bias: bool
@@ -61,6 +59,38 @@ class Layers:
     def cross_entropy(self, logits: Tensor, label: Tensor) -> Tensor:
         return -jnp.take_along_axis(jax.nn.log_softmax(logits), label, 1).mean()
 
+    def embedding(self, name: str, ids: Tensor, words: int, size: int) -> Tensor:
+        return jnp.asarray(self.parameters.setdefault(name, initial_weight(name, words, size)))[ids]
+
+    def dense(self, name: str, x: Tensor, size: int) -> Tensor:
+        initial = initial_weight(name, size, x.shape[-1]).T, jnp.zeros(size)
+        weight, bias = self.parameters.setdefault(name, initial)
+        return (x.reshape(-1, x.shape[-1]) @ weight + bias).reshape(*x.shape[:-1], size)
+
+    def layer_norm(self, name: str, x: Tensor) -> Tensor:
+        initial = jnp.ones(x.shape[-1]), jnp.zeros(x.shape[-1])
+        scale, shift = self.parameters.setdefault(name, initial)
+        return jax.nn.standardize(x, epsilon=1e-5) * scale + shift
+
+    def dropout(self, x: Tensor, rate: float) -> Tensor:
+        if rate == 0:
+            return x
+        self.key, key = jax.random.split(self.key)
+        return jnp.where(jax.random.bernoulli(key, 1 - rate, x.shape), x / (1 - rate), 0)
+
+    def attention(
+        self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor, heads: int, rate: float
+    ) -> Tensor:
+        q, k, v = (x.reshape(*x.shape[:2], heads, -1) for x in (q, k, v))
+        scores = jnp.einsum("bqhd,bkhd->bhqk", q, k) * q.shape[-1] ** -0.5 + bias
+        y = jnp.einsum("bhqk,bkhd->bqhd", self.dropout(jax.nn.softmax(scores), rate), v)
+        return y.reshape(*y.shape[:2], -1)
+
+    def smoothed_cross_entropy(self, logits: Tensor, label: Tensor, epsilon: float) -> Tensor:
+        labelled = jnp.take_along_axis(logits, label, -1).mean()
+        expected = (1 - epsilon) * labelled + epsilon * logits.mean()
+        return jax.nn.logsumexp(logits, -1).mean() - expected
+
 
 # An optimizer maps gradients and its state, which starts empty, to a direction and a new state.
 def sgd(gradient: Tensor) -> tuple[Tensor, ...]:
@@ -83,35 +113,37 @@ OPTIMIZERS: dict[str, Any] = {"sgd": sgd, "momentum": momentum, "adam": adam}
 
 def jitted(workload: Workload) -> Step:
     jax.config.update("jax_cpu_enable_async_dispatch", False)  # Each step is waited for anyway.
-    x, y = map(jnp.asarray, workload.batch())
-    x = jnp.moveaxis(x, 1, -1)
+    batch = [jnp.asarray(array) for array in workload.batch()]
+    if workload.has_images:
+        batch[0] = jnp.moveaxis(batch[0], 1, -1)
+    key = jax.random.key(0, impl="rbg")
 
     def create() -> tuple[Tree, Tree]:
-        layers = Layers({}, {})
-        workload.loss(layers, x, y)
+        layers = Layers({}, {}, key)
+        workload.loss(layers, *batch)
         return layers.parameters, layers.statistics
 
     parameters, statistics = jax.jit(create)()
     weights, structure = jax.tree.flatten(parameters)
 
-    def forward(weights: list[Tensor], statistics: Tree, x: Tensor, y: Tensor) -> Any:
-        layers = Layers(structure.unflatten(weights), statistics)
-        return workload.loss(layers, x, y), layers.statistics
+    def forward(weights: list[Tensor], statistics: Tree, key: Tensor, batch: Any) -> Any:
+        layers = Layers(structure.unflatten(weights), statistics, key)
+        return workload.loss(layers, *batch), (layers.statistics, layers.key)
 
-    def train(state: Any, x: Tensor, y: Tensor) -> tuple[Any, Tensor]:
-        weights, moments, statistics = state
+    def train(state: Any, batch: Any) -> tuple[Any, Tensor]:
+        weights, moments, (statistics, key) = state
         differentiate = jax.value_and_grad(forward, has_aux=True)
-        (loss, statistics), gradients = differentiate(weights, statistics, x, y)
+        (loss, carried), gradients = differentiate(weights, statistics, key, batch)
         updates = [OPTIMIZERS[workload.optimizer](g, *m) for g, m in zip(gradients, moments)]
         weights = [w - workload.learning_rate * u[0] for w, u in zip(weights, updates)]
-        return (weights, [u[1:] for u in updates], statistics), loss
+        return (weights, [u[1:] for u in updates], carried), loss
 
-    state = weights, [() for _ in weights], statistics
+    state = weights, [() for _ in weights], (statistics, key)
     jitted_train = jax.jit(train, donate_argnums=0)
 
     def step() -> Any:
         nonlocal state
-        state, loss = jitted_train(state, x, y)
+        state, loss = jitted_train(state, batch)
         return loss.block_until_ready()
 
     return step

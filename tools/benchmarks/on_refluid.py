@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import paddle.fluid as fluid
-from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
+from workloads import MOMENTUM, Batch, Step, Tensor, Transformer, Workload, initial_weight
 
 OPTIMIZERS: dict[str, Callable[[float], fluid.optimizer.Optimizer]] = {
     "sgd": fluid.optimizer.SGD,
@@ -15,21 +15,30 @@ OPTIMIZERS: dict[str, Callable[[float], fluid.optimizer.Optimizer]] = {
 
 
 class Layers:
+    def __init__(self) -> None:
+        self.weights: dict[str, Callable[[], Tensor]] = {}
+
+    def weight(self, name: str, *shape: int, transposed: bool = False) -> str:
+        """Names a parameter, which is set after the startup program has run."""
+        make = partial(initial_weight, name, *shape)
+        self.weights[name] = (lambda: make().T) if transposed else make
+        return name
+
     def fc(self, name: str, x: Tensor, size: int) -> Tensor:
-        weight = initial_weight(name, size, math.prod(x.shape[1:])).T
-        return fluid.layers.fc(x, size, param_attr=fluid.initializer.NumpyArrayInitializer(weight))
+        weight = self.weight(name, size, math.prod(x.shape[1:]), transposed=True)
+        return fluid.layers.fc(x, size, param_attr=weight)
 
     def conv(
         self, name: str, x: Tensor, filters: int, size: int, stride: int, padding: int, bias: bool
     ) -> Tensor:
-        weight = initial_weight(name, filters, x.shape[1], size, size)
+        weight = self.weight(name, filters, x.shape[1], size, size)
         return fluid.layers.conv2d(
             x,
             filters,
             size,
             stride,
             padding,
-            param_attr=fluid.initializer.NumpyArrayInitializer(weight),
+            param_attr=weight,
             bias_attr=None if bias else False,
         )
 
@@ -51,14 +60,61 @@ class Layers:
     def cross_entropy(self, logits: Tensor, label: Tensor) -> Tensor:
         return fluid.layers.mean(fluid.layers.softmax_with_cross_entropy(logits, label))
 
+    def embedding(self, name: str, ids: Tensor, words: int, size: int) -> Tensor:
+        return fluid.embedding(ids, [words, size], param_attr=self.weight(name, words, size))
 
-def executor(workload: Workload) -> Step:
-    feed = dict(zip(("x", "y"), workload.batch()))
-    x, y = (fluid.data(name, [None, *a.shape[1:]], a.dtype.name) for name, a in feed.items())
-    loss = workload.loss(Layers(), x, y)
-    OPTIMIZERS[workload.optimizer](workload.learning_rate).minimize(loss)
+    def dense(self, name: str, x: Tensor, size: int) -> Tensor:
+        return fluid.layers.fc(x, size, 2, self.weight(name, size, x.shape[-1], transposed=True))
+
+    def layer_norm(self, name: str, x: Tensor) -> Tensor:
+        return fluid.layers.layer_norm(x, begin_norm_axis=2)
+
+    def dropout(self, x: Tensor, rate: float) -> Tensor:
+        return fluid.layers.dropout(x, rate, dropout_implementation="upscale_in_train")
+
+    def attention(
+        self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor, heads: int, rate: float
+    ) -> Tensor:
+        size = q.shape[-1] // heads
+        q, k, v = (
+            fluid.layers.transpose(fluid.layers.reshape(x, [0, 0, heads, size]), [0, 2, 1, 3])
+            for x in (q, k, v)
+        )
+        scores = fluid.layers.matmul(q, k, transpose_y=True, alpha=size**-0.5) + bias
+        y = fluid.layers.matmul(self.dropout(fluid.layers.softmax(scores), rate), v)
+        return fluid.layers.reshape(fluid.layers.transpose(y, [0, 2, 1, 3]), [0, 0, heads * size])
+
+    def smoothed_cross_entropy(self, logits: Tensor, label: Tensor, epsilon: float) -> Tensor:
+        one_hot = fluid.layers.one_hot(label, logits.shape[-1])
+        labels = fluid.layers.label_smooth(one_hot, epsilon=epsilon)
+        losses = fluid.layers.softmax_with_cross_entropy(logits, labels, soft_label=True)
+        return fluid.layers.mean(losses)
+
+
+def trainer(workload: Workload) -> Callable[[Batch], Tensor]:
+    """Gives a step for batches of any shape."""
+    program, startup, layers = fluid.Program(), fluid.Program(), Layers()
+    with fluid.program_guard(program, startup):
+        inputs = [
+            fluid.data(f"input{i}", declared_shape(workload, array), array.dtype.name)
+            for i, array in enumerate(workload.batch())
+        ]
+        loss = workload.loss(layers, *inputs)
+        OPTIMIZERS[workload.optimizer](workload.learning_rate).minimize(loss)
 
     exe = fluid.Executor(fluid.CPUPlace())
-    exe.run(fluid.default_startup_program())
-    program = fluid.default_main_program()
-    return lambda: exe.run(program, feed=feed, fetch_list=[loss])[0]
+    exe.run(startup)
+    for name, make in layers.weights.items():
+        fluid.global_scope().var(name).get_tensor().set(make(), exe.place)
+    names = [variable.name for variable in inputs]
+    return lambda batch: exe.run(program, feed=dict(zip(names, batch)), fetch_list=[loss])[0]
+
+
+def declared_shape(workload: Workload, array: Tensor) -> list[int | None]:
+    if isinstance(workload.loss, Transformer):
+        return [None] * array.ndim
+    return [None, *array.shape[1:]]
+
+
+def executor(workload: Workload) -> Step:
+    return partial(trainer(workload), workload.batch())

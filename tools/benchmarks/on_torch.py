@@ -56,7 +56,7 @@ class Layers:
         )
 
     def relu(self, x: Tensor) -> Tensor:
-        return x.relu_()
+        return x.relu() if x._is_view() else x.relu_()  # In place, a view slows the gradient.
 
     def max_pool(self, x: Tensor, size: int) -> Tensor:
         return functional.max_pool2d(x, size)
@@ -70,6 +70,34 @@ class Layers:
     def cross_entropy(self, logits: Tensor, label: Tensor) -> Tensor:
         return functional.cross_entropy(logits, label.flatten())
 
+    def embedding(self, name: str, ids: Tensor, words: int, size: int) -> Tensor:
+        if name not in self.parameters:
+            self.create(name, initial_weight(name, words, size))
+        return functional.embedding(ids, *self.parameters[name])
+
+    def dense(self, name: str, x: Tensor, size: int) -> Tensor:
+        return self.fc(name, x.flatten(0, 1), size).unflatten(0, x.shape[:2])
+
+    def layer_norm(self, name: str, x: Tensor) -> Tensor:
+        if name not in self.parameters:
+            self.create(name, np.ones(x.shape[-1]), np.zeros(x.shape[-1]))
+        return functional.layer_norm(x, x.shape[-1:], *self.parameters[name])
+
+    def dropout(self, x: Tensor, rate: float) -> Tensor:
+        return functional.dropout(x, rate)
+
+    def attention(
+        self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor, heads: int, rate: float
+    ) -> Tensor:
+        q, k, v = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (q, k, v))
+        y = functional.scaled_dot_product_attention(q, k, v, bias, rate)
+        return y.transpose(1, 2).flatten(2)
+
+    def smoothed_cross_entropy(self, logits: Tensor, label: Tensor, epsilon: float) -> Tensor:
+        return functional.cross_entropy(
+            logits.flatten(0, 1), label.flatten(), label_smoothing=epsilon
+        )
+
 
 def eager(workload: Workload) -> Step:
     return training_step(workload, workload.loss)
@@ -81,16 +109,16 @@ def compiled(workload: Workload) -> Step:
 
 def training_step(workload: Workload, forward: Callable[..., Tensor]) -> Step:
     torch.set_flush_denormal(True)  # Many steps on one batch drive gradients towards zero.
-    x, y = map(to_tensor, workload.batch())
+    batch = [to_tensor(array) for array in workload.batch()]
     layers = Layers()
     with torch.no_grad():
-        workload.loss(layers, x, y)
+        workload.loss(layers, *batch)
     parameters = [tensor for layer in layers.parameters.values() for tensor in layer]
     optimizer = OPTIMIZERS[workload.optimizer](parameters, workload.learning_rate, fused=True)
 
     def step() -> Any:
         optimizer.zero_grad()
-        loss = forward(layers, x, y)
+        loss = forward(layers, *batch)
         loss.backward()
         optimizer.step()
         return loss

@@ -9,8 +9,8 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -46,7 +46,6 @@ FRAMEWORKS = {
 
 @dataclass
 class Result:
-    losses: list[float]
     rounds: list[float] = field(default_factory=list)  # Seconds a step.
     megabytes: float = 0
 
@@ -70,18 +69,33 @@ def check_losses(workload: str, losses: dict[str, list[float]]) -> None:
         sys.exit("\n".join([f"The first losses of {workload} disagree:", *lines]))
 
 
-def race(workload: str, pythons: dict[str, str], rounds: int, seconds: float) -> dict[str, Result]:
-    """Starts a worker for each framework, and lets them take turns."""
-    workers, results = {}, {}
+@contextmanager
+def started(
+    workload: str, pythons: dict[str, str], dropout: str
+) -> Iterator[tuple[dict[str, "subprocess.Popen[str]"], dict[str, list[float]]]]:
+    """Starts a worker for each framework, and gives their first losses."""
+    workers, losses = {}, {}
     with ExitStack() as stack:
         for name, python in tqdm(pythons.items(), f"{workload}: starting", leave=False):
-            command = [python, str(HERE / "worker.py"), FRAMEWORKS[name].trainer, workload]
+            command = [python, str(HERE / "worker.py"), FRAMEWORKS[name].trainer, workload, dropout]
             workers[name] = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
             )
-            results[name] = Result(read_reply(name, workers[name]))
-        check_losses(workload, {name: result.losses for name, result in results.items()})
+            losses[name] = read_reply(name, workers[name])
+        yield workers, losses
 
+
+def race(workload: str, pythons: dict[str, str], rounds: int, seconds: float) -> dict[str, Result]:
+    """Lets the frameworks take turns."""
+    has_dropout = WORKLOADS[workload] != WORKLOADS[workload].without_dropout()
+    if has_dropout:
+        with started(workload, pythons, dropout="off") as (_, losses):
+            check_losses(workload, losses)
+
+    results = {name: Result() for name in pythons}
+    with started(workload, pythons, dropout="on") as (workers, losses):
+        if not has_dropout:
+            check_losses(workload, losses)
         for name in tqdm(list(workers) * rounds, f"{workload}: timing", leave=False):
             time.sleep(PAUSE_SECONDS)
             print(seconds, file=workers[name].stdin, flush=True)

@@ -30,8 +30,9 @@ def peak_megabytes() -> float:
     return int(kibibytes) * 1024 / 1e6
 
 
-def serve(trainer: str, workload: str) -> None:
-    step = pkgutil.resolve_name(trainer)(WORKLOADS[workload])
+def serve(trainer: str, name: str, dropout: str) -> None:
+    workload = WORKLOADS[name] if dropout == "on" else WORKLOADS[name].without_dropout()
+    step = pkgutil.resolve_name(trainer)(workload)
     print(json.dumps([step().item() for _ in range(CHECKED_STEPS)]), flush=True)
     for line in sys.stdin:
         print(json.dumps([seconds_per_step(step, float(line)), peak_megabytes()]), flush=True)

@@ -3,13 +3,14 @@
 import math
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 import numpy as np
 import numpy.typing as npt
 
 Tensor = Any
+Batch = tuple[npt.NDArray[Any], ...]
 Step = Callable[[], Any]
 """Runs one training step, waits for its loss, and returns it."""
 
@@ -29,6 +30,16 @@ class Layers(Protocol):
     def global_average_pool(self, x: Tensor) -> Tensor: ...
     def squared_error(self, prediction: Tensor, target: Tensor) -> Tensor: ...
     def cross_entropy(self, logits: Tensor, label: Tensor) -> Tensor: ...
+
+    # These work along the last axis of [batch, positions, features].
+    def embedding(self, name: str, ids: Tensor, words: int, size: int) -> Tensor: ...
+    def dense(self, name: str, x: Tensor, size: int) -> Tensor: ...
+    def layer_norm(self, name: str, x: Tensor) -> Tensor: ...
+    def dropout(self, x: Tensor, rate: float) -> Tensor: ...
+    def attention(
+        self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor, heads: int, rate: float
+    ) -> Tensor: ...
+    def smoothed_cross_entropy(self, logits: Tensor, label: Tensor, epsilon: float) -> Tensor: ...
 
 
 def initial_weight(name: str, *shape: int) -> npt.NDArray[np.float32]:
@@ -70,25 +81,102 @@ def resnet20(nn: Layers, x: Tensor, label: Tensor) -> Tensor:
 
 
 @dataclass(frozen=True)
+class Transformer:
+    """Normalizes before each sublayer, and has dropout wherever Fluid's Transformer does."""
+
+    layers: int = 3
+    width: int = 256
+    heads: int = 4
+    words: int = 8000
+    dropout: float = 0.1
+
+    def batch(self, size: int = 32, source_length: int = 32, target_length: int = 32) -> Batch:
+        random = np.random.default_rng(0)
+        source = random.integers(self.words, size=(size, source_length))
+        target = random.integers(self.words, size=(size, target_length + 1))
+        padding = np.zeros((size, 1, 1, source_length), np.float32)
+        padding[::2, ..., source_length // 2 + 1 :] = -1e9
+        future = np.triu(np.full((1, 1, target_length, target_length), -1e9, np.float32), 1)
+        positions = [
+            random.standard_normal((length, self.width), np.float32)
+            for length in (source_length, target_length)
+        ]
+        return (
+            source,
+            target[:, :-1].copy(),
+            target[:, 1:, None].copy(),
+            padding,
+            future,
+            *positions,
+        )
+
+    def __call__(self, nn: Layers, *batch: Tensor) -> Tensor:
+        source, target, label, padding, future, source_positions, target_positions = batch
+
+        def embed(name: str, ids: Tensor, positions: Tensor) -> Tensor:
+            x = nn.embedding(name, ids, self.words, self.width)
+            return nn.dropout(x * self.width**0.5 + positions, self.dropout)
+
+        def attend(name: str, x: Tensor, bias: Tensor, memory: Tensor = None) -> Tensor:
+            y = nn.layer_norm(f"{name}_norm", x)
+            q = nn.dense(f"{name}_q", y, self.width)
+            k = nn.dense(f"{name}_k", y if memory is None else memory, self.width)
+            v = nn.dense(f"{name}_v", y if memory is None else memory, self.width)
+            y = nn.attention(q, k, v, bias, self.heads, self.dropout)
+            return x + nn.dropout(nn.dense(f"{name}_out", y, self.width), self.dropout)
+
+        def feed_forward(name: str, x: Tensor) -> Tensor:
+            y = nn.dense(f"{name}_in", nn.layer_norm(f"{name}_norm", x), 4 * self.width)
+            y = nn.dropout(nn.relu(y), self.dropout)
+            return x + nn.dropout(nn.dense(f"{name}_out", y, self.width), self.dropout)
+
+        x = embed("source", source, source_positions)
+        for layer in range(self.layers):
+            x = feed_forward(f"encoder{layer}", attend(f"encoder{layer}_self", x, padding))
+        memory = nn.layer_norm("encoder_norm", x)
+        x = embed("target", target, target_positions)
+        for layer in range(self.layers):
+            x = attend(f"decoder{layer}_self", x, future)
+            x = attend(f"decoder{layer}_memory", x, padding, memory)
+            x = feed_forward(f"decoder{layer}", x)
+        logits = nn.dense("output", nn.layer_norm("decoder_norm", x), self.words)
+        return nn.smoothed_cross_entropy(logits, label, 0.1)
+
+
+def examples(shape: tuple[int, ...], classes: int | None = None) -> Callable[[], Batch]:
+    """Inputs, with images as NCHW, and a column of labels, or of numbers if there are no classes."""
+
+    def batch() -> Batch:
+        random = np.random.default_rng(0)
+        x = random.standard_normal(shape, np.float32)
+        if classes is None:
+            return x, random.standard_normal((len(x), 1), np.float32)
+        return x, random.integers(classes, size=(len(x), 1))
+
+    return batch
+
+
+@dataclass(frozen=True)
 class Workload:
-    loss: Callable[[Layers, Tensor, Tensor], Tensor]
-    input_shape: tuple[int, ...]
-    classes: int | None  # None for regression.
+    loss: Callable[..., Tensor]  # Of the layers and the batch's tensors.
+    batch: Callable[[], Batch]
     optimizer: Literal["sgd", "momentum", "adam"]
     learning_rate: float
+    has_images: bool = False
 
-    def batch(self) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
-        """The inputs, with images as NCHW, and a column of targets."""
-        random = np.random.default_rng(0)
-        x = random.standard_normal(self.input_shape, np.float32)
-        if self.classes is None:
-            return x, random.standard_normal((len(x), 1), np.float32)
-        return x, random.integers(self.classes, size=(len(x), 1))
+    def without_dropout(self) -> "Workload":
+        """Frameworks draw different masks, so this is the form in which their losses agree."""
+        if isinstance(self.loss, Transformer):
+            return replace(self, loss=replace(self.loss, dropout=0))
+        return self
 
 
 WORKLOADS = {
-    "linear": Workload(linear, (20, 13), None, "sgd", 0.01),
-    "mlp": Workload(mlp, (64, 784), 10, "adam", 1e-4),
-    "lenet": Workload(lenet, (64, 1, 28, 28), 10, "adam", 1e-4),
-    "resnet20": Workload(resnet20, (64, 3, 32, 32), 10, "momentum", 0.01),
+    "linear": Workload(linear, examples((20, 13)), "sgd", 0.01),
+    "mlp": Workload(mlp, examples((64, 784), 10), "adam", 1e-4),
+    "lenet": Workload(lenet, examples((64, 1, 28, 28), 10), "adam", 1e-4, has_images=True),
+    "resnet20": Workload(
+        resnet20, examples((64, 3, 32, 32), 10), "momentum", 0.01, has_images=True
+    ),
+    "transformer": Workload(Transformer(), Transformer().batch, "adam", 1e-4),
 }

@@ -10,6 +10,7 @@ namespace refluid::cpu {
 Kernel BindSizeVector(const BoundNode& node);
 Kernel BindIota(const BoundNode& node);
 Kernel BindRandomUniform(const BoundNode& node);
+Kernel BindRandomMask(const BoundNode& node);
 Kernel BindCheck(const BoundNode& node);
 
 Kernel BindMap(const BoundNode& node);
@@ -19,6 +20,12 @@ Kernel BindLoop(const prim::FusedLoop& loop, const Shape& shape, const BoundNode
 Kernel BindReduce(const BoundNode& node);
 Kernel BindCumulativeSum(const BoundNode& node);
 Kernel BindSoftmax(const BoundNode& node);
+Kernel BindSoftmaxLoss(const BoundNode& node);
+Kernel BindSoftmaxLossGradient(const BoundNode& node);
+Kernel BindLayerNorm(const BoundNode& node);
+Kernel BindLayerNormGradient(const BoundNode& node);
+Kernel BindAttention(const BoundNode& node);
+Kernel BindAttentionGradient(const BoundNode& node);
 
 Kernel BindTranspose(const BoundNode& node);
 Kernel BindSlice(const BoundNode& node);

@@ -1,46 +1,92 @@
-#include <algorithm>
+#include <cmath>
 
-#include "paddle/backends/cpu/element_types.h"
+#include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
-#include "paddle/backends/cpu/map_routine.h"
+#include "paddle/backends/cpu/vector/routines.h"
+#include "paddle/backends/cpu/workspace.h"
 #include "paddle/base/thread_pool.h"
+#include "paddle/graph/fused_primitives.h"
 
 namespace refluid::cpu {
+namespace {
+
+struct Logits {
+  explicit Logits(const BoundNode& node)
+      : width(node.inputs[0].back()),
+        rows(NumElements({node.inputs[0].begin(), node.inputs[0].end() - 1})),
+        parts(PartsFor(static_cast<double>(rows * (2 * width + 60)), rows)) {
+    Require(width > 0 || rows == 0, "Softmax needs at least one class, but the shape is ",
+            node.inputs[0], ".");
+  }
+
+  // Calls task(row, part) for every row.
+  template <typename Task>
+  void ForEachRow(const Task& task) const {
+    RunParts(parts, [&](int part) {
+      const Range range = PartOf(rows, part, parts);
+      for (int64_t row = range.begin; row < range.end; ++row) task(row, part);
+    });
+  }
+
+  int64_t width;
+  int64_t rows;
+  int parts;
+};
+
+template <typename T>
+auto LossRowReader(const BoundNode& node, bool has_prior) {
+  const auto confidence = static_cast<T>(node.primitive<prim::SoftmaxLoss>().confidence);
+  return [=, width = node.inputs[0].back()](const Buffers& buffers, int64_t row) {
+    const int64_t label = buffers.in<int64_t>(1)[row];
+    return LossRow<T>{buffers.in<T>() + row * width, has_prior ? buffers.in<T>(2) : nullptr, width,
+                      label < width ? label : -1, confidence};
+  };
+}
+
+}  // namespace
 
 Kernel BindSoftmax(const BoundNode& node) {
-  const int64_t width = node.inputs[0].back();
-  const int64_t rows = NumElements(node.outputs[1]);
-  Require(width > 0 || rows == 0, "Softmax needs at least one class, but the shape is ",
-          node.inputs[0], ".");
-  const DType dtype = node.input_dtype();
-  const MapRoutine exp = FindMapRoutine(MapFunction::kExp, dtype, dtype);
-  const MapRoutine log = FindMapRoutine(MapFunction::kLog, dtype, dtype);
-  // Short rows take their exponentials together, in whole vectors.
-  const int64_t block = CeilDiv(2048, std::max<int64_t>(width, 1));
-
-  return VisitFloatType(dtype, [=]<typename T>(T) {
-    const auto softmax = [=](const Buffers& buffers, Range range) {
-      T* const p = buffers.out<T>(0);
-      T* const max = buffers.out<T>(1);
-      T* const log_sum = buffers.out<T>(2);
-      for (int64_t row = range.begin; row < range.end; ++row) {
-        const ConstArrayView<T> x(buffers.in<T>() + row * width, width);
-        max[row] = x.maxCoeff();
-        ArrayView<T>(p + row * width, width) = x - max[row];
-      }
-      exp(p + range.begin * width, nullptr, nullptr, p + range.begin * width, range.size() * width);
-      for (int64_t row = range.begin; row < range.end; ++row) {
-        ArrayView<T> exponentials(p + row * width, width);
-        log_sum[row] = exponentials.sum();
-        exponentials *= 1 / log_sum[row];
-      }
-      log(log_sum + range.begin, nullptr, nullptr, log_sum + range.begin, range.size());
-    };
+  const Logits logits(node);
+  return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
+    const auto softmax = CurrentVectorRoutines().For<T>().rows.softmax;
     return Kernel{[=](const Buffers& buffers) {
-      ParallelFor(rows, 4.0 * static_cast<double>(width), [&](Range range) {
-        for (int64_t row = range.begin; row < range.end; row += block) {
-          softmax(buffers, {row, std::min(row + block, range.end)});
-        }
+      logits.ForEachRow([&](int64_t row, int /*part*/) {
+        const int64_t start = row * logits.width;
+        const auto [max, sum] =
+            softmax(buffers.in<T>() + start, buffers.out<T>() + start, logits.width);
+        buffers.out<T>(1)[row] = max;
+        buffers.out<T>(2)[row] = std::log(sum);
+      });
+    }};
+  });
+}
+
+Kernel BindSoftmaxLoss(const BoundNode& node) {
+  const Logits logits(node);
+  return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
+    const auto loss = CurrentVectorRoutines().For<T>().rows.loss;
+    const auto read = LossRowReader<T>(node, node.inputs.size() == 3);
+    WorkspaceLayout layout;
+    const auto scratch = layout.Add<T>(logits.width, logits.parts);
+    const auto run = [=](const Buffers& buffers) {
+      logits.ForEachRow([&](int64_t row, int part) {
+        buffers.out<T>()[row] = loss(read(buffers, row), scratch.In(buffers, part));
+      });
+    };
+    return Kernel{run, layout.workspace()};
+  });
+}
+
+Kernel BindSoftmaxLossGradient(const BoundNode& node) {
+  const Logits logits(node);
+  const int last = static_cast<int>(node.inputs.size()) - 1;
+  return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
+    const auto gradient = CurrentVectorRoutines().For<T>().rows.loss_gradient;
+    const auto read = LossRowReader<T>(node, last == 3);
+    return Kernel{[=](const Buffers& buffers) {
+      logits.ForEachRow([&](int64_t row, int /*part*/) {
+        gradient(read(buffers, row), buffers.in<T>(last)[row],
+                 buffers.out<T>() + row * logits.width);
       });
     }};
   });

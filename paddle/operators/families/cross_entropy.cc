@@ -93,18 +93,10 @@ void LowerSoftmaxWithCrossEntropy(Lowering& op) {
   const Value logits = op.In("Logits");
   const int64_t axis = op.Int("axis");
   const Value x = MoveAxis(logits, axis, -1);
-  const SoftmaxParts softmax = SoftmaxLastAxis(x);
-  const auto surprise = [&](Value logit) { return softmax.log_sum - (logit - softmax.max); };
-  Value loss;
-  if (op.Bool("soft_label")) {
-    // A class masked by a logit of -inf costs nothing unless it is labelled.
-    const Value label = MoveAxis(SoftLabels(op, logits), axis, -1);
-    loss = Sum(Where(Equal(label, 0), 0, label * surprise(x)), {-1});
-  } else {
-    const Value classes = CheckedClasses(op, logits, axis);
-    loss = Where(Less(classes, 0), 0, surprise(TakeLastAxis(x, classes)));
-  }
-  op.Set("Softmax", MoveAxis(softmax.probabilities, -1, axis));
+  const Value loss = op.Bool("soft_label")
+                         ? SoftLabelLoss(x, MoveAxis(SoftLabels(op, logits), axis, -1))
+                         : SoftmaxLoss(x, CheckedClasses(op, logits, axis));
+  op.Set("Softmax", Softmax(logits, axis));
   op.Set("Loss", MoveAxis(loss, -1, axis));
 }
 

@@ -3,16 +3,16 @@
 namespace refluid {
 namespace {
 
-// Always float32, so that the mask does not depend on X's type.
-Value DrawUniform(Lowering& op, const Dims& shape) {
+Value DrawMask(Lowering& op, const Dims& shape, double rate) {
   if (op.Has("Seed")) {
     const Value seed = op.In("Seed");
     RequireInteger(seed, "Seed");
-    return RandomUniform(Cast(Reshape(seed, {1}), DType::kInt64), 0, shape, DType::kFloat32);
+    return RandomMask(Cast(Reshape(seed, {1}), DType::kInt64), 0, shape, rate);
   }
   // With fix_seed even 0 is a fixed seed, so shift the attribute's 32-bit range clear of it.
-  const int64_t seed = op.Bool("fix_seed") ? op.Int("seed") + (int64_t{1} << 32) : 0;
-  return op.RandomUniform(shape, DType::kFloat32, seed);
+  const auto [key, stream] =
+      op.NextDraw(op.Bool("fix_seed") ? op.Int("seed") + (int64_t{1} << 32) : 0);
+  return RandomMask(key, stream, shape, rate);
 }
 
 void LowerDropout(Lowering& op) {
@@ -26,15 +26,16 @@ void LowerDropout(Lowering& op) {
     op.Set("Mask", Full(x.shape(), 1, DType::kUint8));
     return;
   }
-  const Value keep = Greater(DrawUniform(op, x.shape()), rate);
+  const Value keep = DrawMask(op, x.shape(), rate);
   op.Set("Out", Where(keep, upscale && rate < 1 ? x * (1 / (1 - rate)) : x, 0));
   op.Set("Mask", Cast(keep, DType::kUint8));
 }
 
 const OperatorFamily kDropout("Dropout", [] {
-  Operator("dropout",
-           "In training, zeroes each element with chance p = dropout_prob. Either the others are "
-           "divided by 1 - p, or X is multiplied by 1 - p in test mode.")
+  Operator(
+      "dropout",
+      "In training, zeroes each element with chance p = dropout_prob, rounded to a multiple of "
+      "2^-16. Either the others are divided by 1 - p, or X is multiplied by 1 - p in test mode.")
       .Input("X")
       .Input("Seed", kOptional)
       .Output("Out")

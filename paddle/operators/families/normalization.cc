@@ -70,10 +70,11 @@ void LowerLayerNorm(Lowering& op) {
   Dims shape(input.shape().begin(), input.shape().begin() + begin);
   shape.push_back(Product(input.shape(), static_cast<int>(begin), input.rank()));
   const Value x = Reshape(input, shape);
+  const auto weights = [&](std::string_view slot, double absent) {
+    return op.Has(slot) ? Flat(PerFeature(op, slot, x)) : Full({x.dim(-1)}, absent, x.dtype());
+  };
+  const Value y = LayerNorm(x, weights("Scale", 1), weights("Bias", 0), op.Float("epsilon"));
   const auto [mean, variance] = MeanAndVariance(x, {-1});
-  Value y = (x - mean) * (1 / Sqrt(variance + op.Float("epsilon")));
-  if (op.Has("Scale")) y = y * PerFeature(op, "Scale", x);
-  if (op.Has("Bias")) y = y + PerFeature(op, "Bias", x);
   op.Set("Y", Reshape(y, input.shape()));
   op.Set("Mean", Flat(mean));
   op.Set("Variance", Flat(variance));

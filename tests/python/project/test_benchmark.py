@@ -17,11 +17,12 @@ def test_refluid_starts_each_workload_as_pytorch_does():
         "mlp": [2.30193, 2.23580, 2.17186],
         "lenet": [3.13962, 2.97287, 2.82313],
         "resnet20": [2.63350, 2.49356, 2.29614],
+        "transformer": [9.49579, 9.31119, 9.14435],
     }
     assert expected.keys() == WORKLOADS.keys()
     for workload, losses in expected.items():
-        results = race.race(workload, {"refluid": sys.executable}, rounds=0, seconds=0)
-        assert results["refluid"].losses[:3] == pytest.approx(losses, rel=race.LOSS_TOLERANCE)
+        with race.started(workload, {"refluid": sys.executable}, dropout="off") as (_, got):
+            assert got["refluid"][:3] == pytest.approx(losses, rel=race.LOSS_TOLERANCE)
 
 
 def test_the_report_has_a_time_and_a_peak():
@@ -34,7 +35,7 @@ def test_the_report_has_a_time_and_a_peak():
 
 def test_the_lead_is_over_the_fastest_peer():
     rounds = {"refluid": [1, 2, 9], "torch": [8, 8, 8], "jax": [1, 5, 6]}
-    assert race.lead({name: race.Result([], times) for name, times in rounds.items()}) == "2.50x"
+    assert race.lead({name: race.Result(times) for name, times in rounds.items()}) == "2.50x"
 
 
 @pytest.mark.parametrize("loss", [2.01, float("nan")])

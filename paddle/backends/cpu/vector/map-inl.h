@@ -74,7 +74,12 @@ void MapFloats(const void* a, const void* b, const void* c, void* out, int64_t c
 template <class D>
 HWY_INLINE auto LoadBytesAsFloats(D d, const void* from, int64_t i) {
   const auto bytes = hn::LoadU(hn::Rebind<uint8_t, D>(), static_cast<const uint8_t*>(from) + i);
-  return hn::ConvertTo(d, hn::PromoteTo(hn::Rebind<int32_t, D>(), bytes));
+  const auto words = hn::PromoteTo(hn::Rebind<int32_t, D>(), bytes);
+  if constexpr (sizeof(hn::TFromD<D>) == 4) {
+    return hn::ConvertTo(d, words);
+  } else {
+    return hn::PromoteTo(d, words);
+  }
 }
 
 void BytesToFloats(const void* a, const void* /*b*/, const void* /*c*/, void* out, int64_t count) {

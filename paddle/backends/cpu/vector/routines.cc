@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -27,10 +28,11 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "paddle/backends/cpu/vector/map-inl.h"
 #include "paddle/backends/cpu/vector/pool-inl.h"
 #include "paddle/backends/cpu/vector/product-inl.h"
+#include "paddle/backends/cpu/vector/rows-inl.h"
 // clang-format on
 
 template <typename T>
-constexpr TypedRoutines<T> kTyped = {kLanes<T>, Pack<T>, Multiply<T>, MaxPool<T>};
+constexpr TypedRoutines<T> kTyped = {kLanes<T>, Pack<T>, Multiply<T>, MaxPool<T>, kRows<T>};
 constexpr VectorRoutines kRoutines = {FindMap, FindPair, Sum, kTyped<float>, kTyped<double>};
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "paddle/backends/cpu/map_routine.h"
+#include "paddle/backends/cpu/vector/rows.h"
 #include "paddle/base/thread_pool.h"
 
 // The inner loops that are compiled once for each vector level.
@@ -70,6 +71,7 @@ struct TypedRoutines {
   void (*pack)(const Packing<T>&);
   void (*multiply)(const Product<T>&);
   void (*max_pool)(const PoolRow<T>&);
+  RowRoutines<T> rows;
 };
 
 struct VectorRoutines {
