@@ -98,7 +98,7 @@ class Transformer:
         padding[::2, ..., source_length // 2 + 1 :] = -1e9
         future = np.triu(np.full((1, 1, target_length, target_length), -1e9, np.float32), 1)
         positions = [
-            random.standard_normal((length, self.width), np.float32)
+            random.standard_normal((1, length, self.width), np.float32)
             for length in (source_length, target_length)
         ]
         return (

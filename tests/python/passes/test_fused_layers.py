@@ -76,7 +76,9 @@ def check(request, exe, set_flags, run_and_show):
         exact = {name: a.astype(float) if a.dtype == dtype else a for name, a in arrays.items()}
         assert_close(plain[0], reference(*kept, **exact))
         for name, gradient in zip(trained, plain[1:], strict=True):
-            step = rng.standard_normal(gradient.shape)  # A complex step is exact, unlike a real one.
+            step = rng.standard_normal(
+                gradient.shape
+            )  # A complex step is exact, unlike a real one.
             slope = reference(*kept, **exact | {name: exact[name] + 1e-30j * step}).imag * 1e30
             scale = max(np.linalg.norm(gradient), 1)
             assert abs((gradient * step).sum() - (slope * dy).sum()) < 5 * TOLERANCES[dtype] * scale
@@ -154,7 +156,9 @@ def test_attention_in_other_spellings(check, leading, queries, bias_shape):
 
 def test_attention_with_a_trained_bias(check):
     check(
-        lambda q, k, bias: layers.matmul(layers.softmax(layers.matmul(q, k, False, True) + bias), k),
+        lambda q, k, bias: layers.matmul(
+            layers.softmax(layers.matmul(q, k, False, True) + bias), k
+        ),
         lambda q, k, bias: softmax(q @ k.swapaxes(-1, -2) + bias) @ k,
         q=(2, 3, 4, 5),
         k=(2, 3, 6, 5),
