@@ -42,6 +42,17 @@ CompiledBlock::Sink AddSink(Graph& graph, const std::string& name, int tensor,
   return sink;
 }
 
+// Feeds, LoDs and sparse rows are the host's. A fetch is read from wherever it is.
+Boundary BoundaryOf(const CompiledBlock& block, const Graph& graph) {
+  Boundary boundary = {std::vector(graph.inputs.size(), kHost),
+                       std::vector(graph.results.size(), kHost)};
+  for (const CompiledBlock::Source& source : block.sources) {
+    if (source.feed < 0) boundary.inputs[source.first_input] = 0;
+  }
+  for (const CompiledBlock::Sink& fetch : block.fetches) boundary.results[fetch.tensor] = kAnywhere;
+  return boundary;
+}
+
 }  // namespace
 
 Signature::Signature(Argument argument)
@@ -53,7 +64,7 @@ Signature::Signature(Argument argument)
 
 CompiledBlock CompileBlock(const Program& program, const BlockSlice& slice, const Names& feeds,
                            FunctionRef<Argument(const std::string&)> look_up,
-                           const Backend& backend) {
+                           const Target& target) {
   auto graph = std::make_unique<Graph>();
   const Graph::Building building(*graph);
   CompiledBlock compiled;
@@ -87,7 +98,8 @@ CompiledBlock CompileBlock(const Program& program, const BlockSlice& slice, cons
         AddSink(*graph, name, static_cast<int>(graph->updates.size()), content));
     graph->updates.push_back({content.tensor, old_values[name]});
   }
-  compiled.plan = MakePlan(std::move(graph), backend);
+  const Boundary boundary = BoundaryOf(compiled, *graph);
+  compiled.plan = MakePlan(std::move(graph), target, boundary);
   return compiled;
 }
 

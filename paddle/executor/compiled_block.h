@@ -57,7 +57,6 @@ struct CompiledBlock {
 
 // `look_up` gives the present value of each variable that the slice reads, and of each feed.
 CompiledBlock CompileBlock(const Program& program, const BlockSlice& slice, const Names& feeds,
-                           FunctionRef<Argument(const std::string&)> look_up,
-                           const Backend& backend);
+                           FunctionRef<Argument(const std::string&)> look_up, const Target& target);
 
 }  // namespace refluid

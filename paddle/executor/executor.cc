@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <random>
 
-#include "paddle/backends/cpu/backend.h"
 #include "paddle/base/flags.h"
 #include "paddle/executor/feed.h"
 #include "paddle/executor/runner.h"
@@ -19,6 +18,7 @@ constexpr size_t kMaxVariants = 8;
 // One compilation of a task, for certain types and guards.
 struct Variant {
   std::shared_ptr<const CompiledBlock> block;
+  Devices* devices;
   std::vector<std::unique_ptr<Runner>> idle;
 };
 
@@ -26,7 +26,9 @@ struct Variant {
 class Lease {
  public:
   explicit Lease(std::shared_ptr<Variant> variant) : variant_(std::move(variant)) {
-    if (variant_->idle.empty()) variant_->idle.push_back(std::make_unique<Runner>(variant_->block));
+    if (variant_->idle.empty()) {
+      variant_->idle.push_back(std::make_unique<Runner>(variant_->block, variant_->devices));
+    }
     runner_ = std::move(variant_->idle.back());
     variant_->idle.pop_back();
   }
@@ -82,7 +84,7 @@ void SeedIfNew(Scope& scope) {
 }
 
 std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice,
-                                 const RunRequest& request, Scope& scope) {
+                                 const RunRequest& request, Scope& scope, Devices* devices) {
   const auto look_up = [&](const std::string& name) {
     const auto fed = std::ranges::find(request.feed_names, name);
     if (fed != request.feed_names.end()) {
@@ -97,8 +99,14 @@ std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice
     return look_up(name);
   };
   VLOG(1) << "Compiling " << slice.ops.size() << " ops for the fetches " << Join(slice.fetches);
-  return std::make_shared<Variant>(Variant{std::make_shared<CompiledBlock>(
-      CompileBlock(program, slice, request.feed_names, checked_look_up, cpu::CpuBackend()))});
+  auto block = std::make_shared<CompiledBlock>(
+      CompileBlock(program, slice, request.feed_names, checked_look_up,
+                   devices == nullptr ? Target() : devices->target()));
+  if (devices != nullptr && CurrentFlags().print_transfers) {
+    LOG(INFO) << "The transfers of a run that fetches " << slice.fetches;
+    for (const std::string& line : DescribeTransfers(block->plan)) LOG(INFO) << "  " << line;
+  }
+  return std::make_shared<Variant>(Variant{std::move(block), devices});
 }
 
 // Empty if `variant` does not suit the feeds and the scope.
@@ -136,9 +144,14 @@ struct Executor::Task {
 void Host::Warn(const std::string& message) { LOG(WARNING) << message; }
 
 Executor::Executor() = default;
+Executor::Executor(const DeviceBackend& backend, const std::vector<int>& device_ids)
+    : devices_(std::make_unique<Devices>(backend, device_ids)) {}
 Executor::~Executor() = default;
 
-void Executor::DropPlans() { tasks_.clear(); }
+void Executor::Close(Host& host) {
+  tasks_.clear();
+  if (devices_ != nullptr) host.Compute([&] { devices_->Close(); });
+}
 
 std::shared_ptr<Executor::Task> Executor::TaskFor(const Program& program, const RunRequest& request,
                                                   Host& host) {
@@ -176,23 +189,35 @@ std::shared_ptr<Executor::Task> Executor::TaskFor(const Program& program, const 
 void Executor::AdmitFeeds(const Task& task, RunRequest& request, Host& host) {
   for (size_t i = 0; i < request.feeds.size(); ++i) {
     const std::optional<VarDesc>& var = task.feed_vars[i];
+    if (request.feeds[i].device() != nullptr) request.feeds[i] = request.feeds[i].On(nullptr);
     if (var && !AdmitFeed(*var, request.feeds[i]) && warned_feeds_.insert(var->name).second) {
       host.Warn(ShapeMismatch(*var, request.feeds[i]));
     }
   }
 }
 
+std::vector<Tensor> Executor::RunTask(const Program& program, Task& task, Scope& scope,
+                                      const RunRequest& request, Host& host) {
+  for (const auto& variant : task.variants) {
+    if (auto fetches = TryRun(variant, request, scope, host)) return std::move(*fetches);
+  }
+  const std::shared_ptr<Variant> variant =
+      Compile(program, task.slice, request, scope, devices_.get());
+  if (task.variants.size() == kMaxVariants) task.variants.pop_back();
+  task.variants.push_front(variant);
+  return TryRun(variant, request, scope, host).value();
+}
+
 std::vector<Tensor> Executor::Run(const Program& program, Scope& scope, RunRequest request,
                                   Host& host) {
   const std::shared_ptr<Task> task = TaskFor(program, request, host);
   AdmitFeeds(*task, request, host);
-  for (const auto& variant : task->variants) {
-    if (auto fetches = TryRun(variant, request, scope, host)) return std::move(*fetches);
+  try {
+    return RunTask(program, *task, scope, request, host);
+  } catch (const std::bad_alloc&) {
+    tasks_.clear();  // With their frames, so that the next run has all the room that there is.
+    throw;
   }
-  const std::shared_ptr<Variant> variant = Compile(program, task->slice, request, scope);
-  if (task->variants.size() == kMaxVariants) task->variants.pop_back();
-  task->variants.push_front(variant);
-  return TryRun(variant, request, scope, host).value();
 }
 
 }  // namespace refluid

@@ -12,6 +12,9 @@
 
 namespace refluid {
 
+class DeviceBackend;
+class Devices;
+
 // The language that an executor is embedded in.
 class Host {
  public:
@@ -33,24 +36,33 @@ struct RunRequest {
   bool refuse_lod = false;  // Fail before anything runs if a fetch would have a LoD.
 };
 
-// Runs block 0 of programs on the CPU, and keeps their plans. Calls must not overlap, except inside
+// Runs block 0 of programs, and keeps their plans. Calls must not overlap, except inside
 // Host::Compute.
 class Executor {
  public:
+  // On the CPU.
   Executor();
+  // On these devices, which are the places of a replicated program. State is kept on the first.
+  Executor(const DeviceBackend& backend, const std::vector<int>& device_ids);
   ~Executor();
 
-  // A run that throws leaves the scope's values as they were. The fetches own their memory.
+  // A run that throws leaves the scope's values as they were. The fetches own their memory. On a
+  // device, a run without fetches may return before its checks have run. If one fails, that run and
+  // the next change nothing, and the next throws.
   std::vector<Tensor> Run(const Program& program, Scope& scope, RunRequest request, Host& host);
 
-  void DropPlans();
+  // Frees the plans and their memory, and throws if a check has failed unnoticed.
+  void Close(Host& host);
 
  private:
   struct Task;
 
   std::shared_ptr<Task> TaskFor(const Program& program, const RunRequest& request, Host& host);
   void AdmitFeeds(const Task& task, RunRequest& request, Host& host);
+  std::vector<Tensor> RunTask(const Program& program, Task& task, Scope& scope,
+                              const RunRequest& request, Host& host);
 
+  std::unique_ptr<Devices> devices_;
   std::list<std::shared_ptr<Task>> tasks_;  // The latest first.
   std::set<std::string> warned_feeds_;
 };

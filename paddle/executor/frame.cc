@@ -5,31 +5,34 @@
 #include <algorithm>
 #include <chrono>
 
+#include "paddle/base/flags.h"
 #include "paddle/base/processors.h"
 #include "paddle/base/profiler.h"
 #include "paddle/executor/loop_runner.h"
-#include "paddle/executor/placement.h"
+#include "paddle/executor/replayer.h"
 #include "paddle/graph/primitives.h"
 
 namespace refluid {
 
-Frame::Frame(const Plan& plan)
+using Instruction = Plan::Instruction;
+
+Frame::Frame(const Plan& plan, Devices* devices)
     : plan_(plan),
+      devices_(devices),
       sizes_(plan.graph->sizes.size(), -1),
-      kernels_(plan.instructions.size()),
+      memory_(plan, devices),
       update_shapes_(plan.update_buffers.size()),
-      update_bytes_(plan.update_buffers.size()),
-      addresses_(plan.buffers.size()),
-      arenas_(plan.stages.size()) {
-  for (size_t i = 0; i < plan.buffers.size(); ++i) {
-    if (const auto* constant = plan.buffers[i].value.node()->As<prim::Constant>()) {
-      addresses_[i] = constant->tensor.data();
-    }
-  }
-  for (const Plan::Instruction& instruction : plan.instructions) {
+      update_bytes_(plan.update_buffers.size()) {
+  steps_.reserve(plan.instructions.size());
+  for (const Instruction& instruction : plan.instructions) {
+    const Node& node = *instruction.node;
+    Step& step = steps_.emplace_back(Step{.bound = {node, std::vector<Shape>(node.inputs.size()),
+                                                    std::vector<Shape>(node.outputs.size())}});
+    if (instruction.body != nullptr) step.loop = std::make_unique<LoopRunner>(instruction, *this);
     operands_.resize(std::max(operands_.size(), instruction.operands.size()));
-    loops_.push_back(
-        instruction.body == nullptr ? nullptr : std::make_unique<LoopRunner>(instruction, *this));
+  }
+  if (devices != nullptr && CurrentFlags().cuda_graphs) {
+    for (int stage = 0; stage < plan.stages.size(); ++stage) replayers_.emplace_back(*this, stage);
   }
 }
 
@@ -44,7 +47,7 @@ void Frame::SetSymbol(Dim symbol, int64_t value, int stage) {
 void Frame::SetInput(int index, std::span<const int64_t> shape, const void* data) {
   const Dims& symbols = plan_.graph->inputs[index].shape();
   for (size_t axis = 0; axis < shape.size(); ++axis) SetSymbol(symbols[axis], shape[axis], 0);
-  addresses_[index] = static_cast<std::byte*>(const_cast<void*>(data));
+  memory_[index] = static_cast<std::byte*>(const_cast<void*>(data));
 }
 
 bool Frame::Fits() {
@@ -55,109 +58,152 @@ bool Frame::Fits() {
   return fits_;
 }
 
+bool Frame::Refresh(Shape& shape, const Dims& dims) const {
+  bool changed = shape.size() != dims.size();
+  if (changed) shape.resize(dims.size());
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    const int64_t size = SizeOf(dims[axis]);
+    changed |= std::exchange(shape[axis], size) != size;
+  }
+  return changed;
+}
+
+bool Frame::Refresh(BoundNode& bound) const {
+  const Node& node = bound.node;
+  bool changed = Refresh(bound.sizes, node.sizes);
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    changed |= Refresh(bound.inputs[i], node.inputs[i].shape());
+  }
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    changed |= Refresh(bound.outputs[i], node.outputs[i].shape);
+  }
+  return changed;
+}
+
 Shape Frame::ShapeOf(const Dims& dims) const {
   Shape shape;
-  shape.reserve(dims.size());
-  for (const Dim dim : dims) shape.push_back(SizeOf(dim));
+  Refresh(shape, dims);
   return shape;
 }
 
 void Frame::BindStage(int stage) {
   const Graph& graph = *plan_.graph;
+  const Plan::Stage& planned = plan_.stages[stage];
   warm_stages_ = std::min(warm_stages_, stage);
-  graph.sizes.Evaluate(plan_.stages[stage].sizes, sizes_);
-  for (const SizeCheck* check : plan_.stages[stage].checks) {
+  graph.sizes.Evaluate(planned.sizes, sizes_);
+  for (const SizeCheck* check : planned.checks) {
     if (SizeOf(check->holds) != 0) continue;
     Error error(ErrorKind::kValue, graph.sizes.Fill(check->message, sizes_));
     graph.Blame(check->origin, error, &sizes_);
     throw error;
   }
-  PlaceTemporaries(stage);
-  BindKernels(plan_.stages[stage]);
+
+  for (const int index : planned.kept) {
+    steps_[index].is_due |= BindKernel(index);
+    if (!steps_[index].is_due) continue;
+    for (const int reader : plan_.instructions[index].kept_readers) steps_[reader].is_due = true;
+  }
+  for (const int index : planned.steps) BindKernel(index);
   if (stage + 1 == plan_.stages.size()) {
     for (size_t i = 0; i < graph.updates.size(); ++i) {
       const Value value = graph.updates[i].value;
-      update_shapes_[i] = ShapeOf(value.shape());
-      update_bytes_[i] = NumElements(update_shapes_[i]) * refluid::SizeOf(value.dtype());
+      if (Refresh(update_shapes_[i], value.shape()) || value.rank() == 0) {
+        update_bytes_[i] = NumElements(update_shapes_[i]) * refluid::SizeOf(value.dtype());
+      }
     }
   }
+
+  // Only now, so that sizes that were refused take no memory.
+  memory_.Reserve(stage);
+  for (const std::vector<int>* indices : {&planned.kept, &planned.steps}) {
+    for (const int index : *indices) {
+      const Workspace workspace = steps_[index].kernel.workspace;
+      if (workspace.bytes > 0) memory_.ReserveScratch(plan_.instructions[index].place, workspace);
+    }
+  }
+  if (!replayers_.empty()) replayers_[stage].NoteShapes();
   bound_stages_ = stage + 1;
 }
 
-void Frame::PlaceTemporaries(int stage) {
-  const int begin = plan_.stages[stage].begin;
-  const int end = plan_.stages[stage].end;
-  std::vector<size_t> placed;
-  std::vector<Lifetime> lifetimes;
-  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
-    const auto& [value, is_temporary, first, last] = plan_.buffers[i];
-    if (!is_temporary || first < begin || first >= end) continue;
-    placed.push_back(i);
-    lifetimes.push_back(
-        {NumElements(ShapeOf(value.shape())) * refluid::SizeOf(value.dtype()), first, last});
+// Returns false if there was no need.
+bool Frame::BindKernel(int index) {
+  const Instruction& instruction = plan_.instructions[index];
+  if (instruction.kind == Instruction::kLoop || instruction.kind == Instruction::kReadSizes) {
+    return false;
   }
-  const Placement placement = PlaceBuffers(lifetimes);
-  std::byte* const arena = arenas_[stage].Reserve(placement.bytes);
-  for (size_t i = 0; i < placed.size(); ++i) addresses_[placed[i]] = arena + placement.offsets[i];
-  VLOG(1) << "Bound " << end - begin << " instructions, with " << placement.bytes
-          << " bytes of temporaries.";
-}
-
-void Frame::BindKernels(const Plan::Stage& stage) {
-  for (int index = stage.begin; index < stage.end; ++index) {
-    const Plan::Instruction& instruction = plan_.instructions[index];
-    if (instruction.binder == nullptr) continue;
-    const Node& node = *instruction.node;
-    BoundNode bound = {.node = node, .sizes = ShapeOf(node.sizes)};
-    for (const Value input : node.inputs) bound.inputs.push_back(ShapeOf(input.shape()));
-    for (const TensorType& output : node.outputs) bound.outputs.push_back(ShapeOf(output.shape));
-    try {
-      for (const Shape& output : bound.outputs) NumElements(output);
-      kernels_[index] = instruction.binder(bound);
-    } catch (Error& error) {
-      plan_.graph->Blame(node.origin, error, &sizes_);
-      throw;
+  Step& step = steps_[index];
+  if (!Refresh(step.bound) && step.kernel.run) return false;
+  const Node& node = *instruction.node;
+  step.kernel = {};
+  try {
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      memory_.SetBytes(instruction.operands[node.inputs.size() + i],
+                       NumElements(step.bound.outputs[i]) * refluid::SizeOf(node.outputs[i].dtype));
     }
-    workspace_.bytes = std::max(workspace_.bytes, kernels_[index].workspace.bytes);
-    workspace_.parts = std::max(workspace_.parts, kernels_[index].workspace.parts);
+    if (instruction.place != kHost) {
+      devices_->stream(instruction.place).Activate();
+      if (node.As<prim::Check>() != nullptr) {
+        step.check = std::make_shared<CheckSite>(CheckSite{step.bound, sizes_});
+      }
+    }
+    step.kernel =
+        instruction.kind == Instruction::kTransfer
+            ? devices_->BindTransfer(step.bound, plan_.buffers[instruction.operands[0]].place)
+            : instruction.binder(step.bound);
+  } catch (Error& error) {
+    plan_.graph->Blame(node.origin, error, &sizes_);
+    throw;
   }
+  return true;
 }
 
 void Frame::RunStage(int stage, const RunContext& context) {
-  const bool warm = stage < warm_stages_;
-  std::byte* const scratch = scratch_.Reserve(workspace_.bytes * workspace_.parts);
-  for (int index = plan_.stages[stage].begin; index < plan_.stages[stage].end; ++index) {
-    const Plan::Instruction& instruction = plan_.instructions[index];
-    if (warm && instruction.depends_on_sizes_alone) continue;
-    const Node& node = *instruction.node;
-    std::ranges::transform(instruction.operands, operands_.begin(),
-                           [&](int buffer) { return addresses_[buffer]; });
-    const Buffers buffers = {operands_.data(), operands_.data() + node.inputs.size(), scratch,
-                             workspace_.bytes, &context.store};
-    if (loops_[index] != nullptr) {
-      loops_[index]->Run(stage, context);
-    } else if (instruction.binder == nullptr) {
-      for (size_t i = 0; i < node.sizes.size(); ++i) {
-        SetSymbol(node.sizes[i], buffers.in<int64_t>()[i], stage + 1);
-      }
-    } else {
-      RunKernel(index, buffers);
+  if (stage >= warm_stages_) {
+    for (const int index : plan_.stages[stage].kept) {
+      if (steps_[index].is_due) RunStep(index, stage, context);
+      steps_[index].is_due = false;
     }
+    warm_stages_ = stage + 1;
   }
-  warm_stages_ = std::max(warm_stages_, stage + 1);
+  if (!replayers_.empty() && seconds_.empty()) return replayers_[stage].Run(context);
+  for (const int index : plan_.stages[stage].steps) RunStep(index, stage, context);
 }
 
-void Frame::RunKernel(int index, const Buffers& buffers) {
-  using Clock = std::chrono::steady_clock;
-  const auto start = seconds_.empty() ? Clock::time_point() : Clock::now();
-  try {
-    kernels_[index].run(buffers);
-  } catch (Error& error) {
-    plan_.graph->Blame(plan_.instructions[index].node->origin, error, &sizes_);
-    throw;
+void Frame::RunStep(int index, int stage, const RunContext& context) {
+  const Instruction& instruction = plan_.instructions[index];
+  if (instruction.kind == Instruction::kLoop) return steps_[index].loop->Run(stage, context);
+  if (instruction.kind == Instruction::kReadSizes) {
+    const auto* values = reinterpret_cast<const int64_t*>(memory_[instruction.operands[0]]);
+    for (const Dim symbol : instruction.node->sizes) SetSymbol(symbol, *values++, stage + 1);
+    return;
   }
-  if (!seconds_.empty()) {
-    seconds_[index] = std::chrono::duration<double>(Clock::now() - start).count();
+  if (seconds_.empty()) return RunKernel(index, context);
+  const auto start = std::chrono::steady_clock::now();
+  RunKernel(index, context);
+  if (instruction.place != kHost) devices_->stream(instruction.place).Wait();
+  seconds_[index] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void Frame::RunKernel(int index, const RunContext& context) {
+  const Instruction& instruction = plan_.instructions[index];
+  const Step& step = steps_[index];
+  std::ranges::transform(instruction.operands, operands_.begin(),
+                         [&](int buffer) { return memory_[buffer]; });
+  const FrameMemory::Scratch& scratch = memory_.scratch(instruction.place);
+  Buffers buffers = {operands_.data(), operands_.data() + instruction.node->inputs.size(),
+                     scratch.arena.data(), scratch.size.bytes, &context.store};
+  std::optional<DeviceCall> call;
+  if (instruction.place != kHost) {
+    buffers.device = &call.emplace(devices_->Prepare(instruction, step.check));
+  }
+  try {
+    step.kernel.run(buffers);
+  } catch (Error& error) {
+    // A download raises the error of a check, which has been blamed already.
+    if (instruction.kind != Instruction::kTransfer) {
+      plan_.graph->Blame(instruction.node->origin, error, &sizes_);
+    }
+    throw;
   }
 }
 
@@ -178,14 +224,14 @@ void Frame::RecordProfile() const {
 
 void Frame::Run(const RunContext& context, FunctionRef<std::byte*(int, size_t)> destination) {
   const FlushSubnormals flush;
-  seconds_.assign(IsProfiling() ? kernels_.size() : 0, 0);
+  seconds_.assign(IsProfiling() ? steps_.size() : 0, 0);
   for (int stage = 0; stage < plan_.stages.size(); ++stage) {
     if (stage >= bound_stages_) BindStage(stage);
     // Updates wait for all checks, which include what defines sizes, so they belong to the last
     // stage.
     for (int i = 0; stage + 1 == plan_.stages.size() && i < update_bytes_.size(); ++i) {
       const int buffer = plan_.update_buffers[i];
-      if (buffer != Plan::kNoBuffer) addresses_[buffer] = destination(i, update_bytes_[i]);
+      if (buffer != Plan::kNoBuffer) memory_[buffer] = destination(i, update_bytes_[i]);
     }
     RunStage(stage, context);
   }
@@ -194,8 +240,13 @@ void Frame::Run(const RunContext& context, FunctionRef<std::byte*(int, size_t)> 
 
 Tensor Frame::CopyResult(int index) const {
   const Value result = plan_.graph->results[index];
-  return Tensor::CopyOf(result.dtype(), ShapeOf(result.shape()),
-                        addresses_[plan_.result_buffers[index]]);
+  const int buffer = plan_.result_buffers[index];
+  const int place = plan_.buffers[buffer].place;
+  if (place == kHost)
+    return Tensor::CopyOf(result.dtype(), ShapeOf(result.shape()), memory_[buffer]);
+  Tensor copy(result.dtype(), ShapeOf(result.shape()));
+  devices_->Download(place, copy.data(), memory_[buffer], copy.bytes());
+  return copy;
 }
 
 }  // namespace refluid

@@ -1,7 +1,6 @@
 #include "paddle/executor/loop_runner.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace refluid {
 namespace {
@@ -14,15 +13,25 @@ LoopRunner::LoopRunner(const Plan::Instruction& instruction, Frame& outer)
     : instruction_(instruction),
       loop_(*instruction.node->As<prim::Loop>()),
       outer_(outer),
-      body_(*instruction.body),
-      carried_(loop_.carried) {}
+      body_(*instruction.body, outer.devices_),
+      carried_(loop_.carried) {
+  const std::vector<int>& results = body_.plan_.result_buffers;
+  for (int i = 0; i < loop_.carried; ++i) {
+    carried_[i].is_traded = body_.plan_.buffers[results[i]].kind == Plan::Buffer::kCarried &&
+                            std::ranges::find(results, results[i]) == results.begin() + i;
+  }
+}
 
 std::byte* LoopRunner::OuterInput(int index) const {
-  return outer_.addresses_[instruction_.operands[index]];
+  return outer_.memory_[instruction_.operands[index]];
 }
 
 const std::byte* LoopRunner::BodyResult(int index) const {
-  return body_.addresses_[body_.plan_.result_buffers[index]];
+  return body_.memory_[body_.plan_.result_buffers[index]];
+}
+
+Stream* LoopRunner::StreamOfResult(int index) const {
+  return StreamAt(body_.devices_, body_.plan_.buffers[body_.plan_.result_buffers[index]].place);
 }
 
 // Sets those of `dims` that are among `symbols`.
@@ -35,12 +44,12 @@ void LoopRunner::SetShapeSymbols(Frame& frame, const Dims& dims, const Shape& sh
   }
 }
 
-void LoopRunner::Keep(int index, const std::byte* data) {
+void LoopRunner::Copy(int index, const std::byte* data) {
   Carried& value = carried_[index];
   const size_t bytes = NumElements(value.shape) * SizeOf(instruction_.node->outputs[index].dtype);
-  std::byte* const copy = value.copies[iteration_ % 2].Reserve(bytes);
-  std::memcpy(copy, data, bytes);
-  value.data = copy;
+  value.data = value.spare.Reserve(bytes, StreamOfResult(index));
+  CopyBytes(value.data, data, bytes, StreamOfResult(index));
+  std::swap(value.held, value.spare);
 }
 
 void LoopRunner::Enter() {
@@ -50,11 +59,11 @@ void LoopRunner::Enter() {
   }
   iteration_ = 0;
   for (int i = 0; i < loop_.carried; ++i) {
-    carried_[i].shape = outer_.ShapeOf(inputs[i].shape());
-    Keep(i, OuterInput(i));
+    outer_.Refresh(carried_[i].shape, inputs[i].shape());
+    carried_[i].data = OuterInput(i);
   }
-  body_.addresses_[loop_.carried] = reinterpret_cast<std::byte*>(&iteration_);
-  for (int i = loop_.carried + 1; i < inputs.size(); ++i) body_.addresses_[i] = OuterInput(i);
+  body_.memory_[loop_.carried] = reinterpret_cast<std::byte*>(&iteration_);
+  for (int i = loop_.carried + 1; i < inputs.size(); ++i) body_.memory_[i] = OuterInput(i);
 }
 
 void LoopRunner::Iterate(const RunContext& context) {
@@ -62,7 +71,7 @@ void LoopRunner::Iterate(const RunContext& context) {
     next_poll_ = now + kPollInterval;
     context.poll();
   }
-  for (int i = 0; i < loop_.carried; ++i) body_.addresses_[i] = carried_[i].data;
+  for (int i = 0; i < loop_.carried; ++i) body_.memory_[i] = carried_[i].data;
   body_.Run(context, [](int, size_t) -> std::byte* { return nullptr; });
 }
 
@@ -78,7 +87,9 @@ void LoopRunner::RunForward(const RunContext& context) {
     if (loop_.recorded_sizes) {
       TapeEntry entry = {.sizes = body_.ShapeOf(*loop_.recorded_sizes)};
       for (int i = loop_.carried + 1; i < graph.results.size(); ++i) {
-        entry.values.push_back(body_.CopyResult(i));
+        const Value taped = graph.results[i];
+        entry.values.push_back(Tensor::CopyOf(taped.dtype(), body_.ShapeOf(taped.shape()),
+                                              BodyResult(i), StreamOfResult(i)));
       }
       context.store.Tape(tape_).push_back(std::move(entry));
     }
@@ -93,7 +104,7 @@ void LoopRunner::RunReversed(const RunContext& context) {
   for (auto entry = tape.rbegin(); entry != tape.rend(); ++entry) {
     for (size_t i = 0; i < symbols.size(); ++i) body_.SetSymbol(symbols[i], entry->sizes[i], 0);
     size_t input = instruction_.node->inputs.size();
-    for (const int taped : loop_.taped) body_.addresses_[input++] = entry->values[taped].data();
+    for (const int taped : loop_.taped) body_.memory_[input++] = entry->values[taped].data();
     Iterate(context);
     Advance();
   }
@@ -102,8 +113,15 @@ void LoopRunner::RunReversed(const RunContext& context) {
 void LoopRunner::Advance() {
   ++iteration_;
   for (int i = 0; i < loop_.carried; ++i) {
-    carried_[i].shape = body_.ShapeOf(loop_.body->results[i].shape());
-    Keep(i, BodyResult(i));
+    Carried& value = carried_[i];
+    body_.Refresh(value.shape, loop_.body->results[i].shape());
+    if (!value.is_traded && BodyResult(i) != value.data) Copy(i, BodyResult(i));
+  }
+  // After the copies, which may read what is given away here.
+  for (int i = 0; i < loop_.carried; ++i) {
+    if (!carried_[i].is_traded) continue;
+    body_.memory_.Trade(body_.plan_.result_buffers[i], carried_[i].held);
+    carried_[i].data = carried_[i].held.data();
   }
 }
 
@@ -116,10 +134,12 @@ void LoopRunner::Run(int stage, const RunContext& context) {
   }
   const Node& node = *instruction_.node;
   for (size_t i = 0; i < node.outputs.size(); ++i) {
-    std::byte*& address = outer_.addresses_[instruction_.operands[node.inputs.size() + i]];
+    std::byte*& address = outer_.memory_[instruction_.operands[node.inputs.size() + i]];
     if (i == carried_.size()) {
       address = reinterpret_cast<std::byte*>(&tape_);
     } else {
+      // An initial value's memory may go to another value after the loop.
+      if (carried_[i].data != carried_[i].held.data()) Copy(static_cast<int>(i), carried_[i].data);
       address = carried_[i].data;
       SetShapeSymbols(outer_, node.outputs[i].shape, carried_[i].shape, node.sizes, stage + 1);
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <vector>
 
@@ -11,6 +10,9 @@ namespace refluid {
 
 // Runs one Loop instruction of a frame, in a frame of its own for the body. The body is bound again
 // only when a size changes, and the loop's outputs stay in this runner's memory.
+//
+// Carried values are seldom copied. The first iteration reads them where they are, and the runner
+// trades the memory that one iteration has read for that which it has written.
 class LoopRunner {
  public:
   LoopRunner(const Plan::Instruction& instruction, Frame& outer);
@@ -22,17 +24,20 @@ class LoopRunner {
   struct Carried {
     Shape shape;
     std::byte* data = nullptr;
-    std::array<Arena, 2> copies;  // The body reads one while its result goes to the other.
+    Arena held;
+    Arena spare;  // For a copy, while others may still be read from `held`.
+    bool is_traded = false;
   };
 
   std::byte* OuterInput(int index) const;
   const std::byte* BodyResult(int index) const;
+  Stream* StreamOfResult(int index) const;
   void Enter();
   void RunForward(const RunContext& context);
   void RunReversed(const RunContext& context);
   void Iterate(const RunContext& context);
   void Advance();
-  void Keep(int index, const std::byte* data);
+  void Copy(int index, const std::byte* data);
   static void SetShapeSymbols(Frame& frame, const Dims& dims, const Shape& shape,
                               const Dims& symbols, int stage);
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "paddle/tensor/allocation.h"
 #include "paddle/tensor/shape.h"
 
 namespace refluid {
@@ -42,7 +41,7 @@ class Gaps {
 
 }  // namespace
 
-Placement PlaceBuffers(const std::vector<Lifetime>& buffers) {
+Placement PlaceBuffers(const std::vector<Lifetime>& buffers, size_t alignment) {
   // (instruction, is a release, buffer): at one instruction, buffers are taken before any is freed.
   std::vector<std::tuple<int, bool, size_t>> events;
   for (size_t i = 0; i < buffers.size(); ++i) {
@@ -54,8 +53,8 @@ Placement PlaceBuffers(const std::vector<Lifetime>& buffers) {
   Placement placement = {std::vector<size_t>(buffers.size())};
   Gaps gaps;
   for (const auto& [instruction, is_release, i] : events) {
-    const size_t bytes =
-        RoundUp(std::max<int64_t>(static_cast<int64_t>(buffers[i].bytes), 1), kAlignment);
+    const size_t bytes = RoundUp(std::max<int64_t>(static_cast<int64_t>(buffers[i].bytes), 1),
+                                 static_cast<int64_t>(alignment));
     if (is_release) {
       gaps.Return(placement.offsets[i], bytes);
     } else {

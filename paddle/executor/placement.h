@@ -17,7 +17,8 @@ struct Placement {
   size_t bytes = 0;
 };
 
-// Aligned offsets in one arena, such that buffers that are live together do not overlap.
-Placement PlaceBuffers(const std::vector<Lifetime>& buffers);
+// Offsets, multiples of `alignment`, in one arena, such that buffers that are live together do not
+// overlap.
+Placement PlaceBuffers(const std::vector<Lifetime>& buffers, size_t alignment);
 
 }  // namespace refluid

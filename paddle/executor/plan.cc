@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "paddle/backends/cpu/backend.h"
 #include "paddle/executor/schedule.h"
 #include "paddle/graph/primitives.h"
 #include "paddle/passes/passes.h"
@@ -13,21 +14,31 @@ namespace {
 
 constexpr int kForever = INT32_MAX;
 
-Plan PlanGraph(Graph& graph, const Backend& backend);
+Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary);
+
+bool IsConstant(Value value) { return StorageOf(value).node()->As<prim::Constant>() != nullptr; }
+
+Plan::Instruction::Kind KindOf(const Node& node) {
+  if (node.As<prim::Loop>() != nullptr) return Plan::Instruction::kLoop;
+  if (node.As<prim::ReadSizes>() != nullptr) return Plan::Instruction::kReadSizes;
+  return node.As<Transfer>() != nullptr ? Plan::Instruction::kTransfer : Plan::Instruction::kKernel;
+}
 
 class PlanBuilder {
  public:
-  PlanBuilder(Graph& graph, const Backend& backend) : graph_(graph), backend_(backend) {}
+  PlanBuilder(Graph& graph, const Target& target, const Locations& where)
+      : graph_(graph), target_(target), where_(where) {}
 
   Plan Build() {
     std::vector<Node*> order = Schedule(graph_);
-    for (const Value input : graph_.inputs) AddBuffer(input, false);
+    for (const Value input : graph_.inputs) AddBuffer(input, Plan::Buffer::kExternal);
     for (Node* node : order) {
-      if (node->As<prim::Constant>() != nullptr) fixed_.push_back(AddBuffer(node->output(), false));
+      if (node->As<prim::Constant>() != nullptr) AddBuffer(node->output(), Plan::Buffer::kExternal);
     }
     for (const Update& update : graph_.updates) {
       plan_.update_buffers.push_back(
-          ChangesNothing(update) ? Plan::kNoBuffer : AddBuffer(StorageOf(update.value), false));
+          ChangesNothing(update) ? Plan::kNoBuffer
+                                 : AddBuffer(StorageOf(update.value), Plan::Buffer::kExternal));
     }
     std::erase_if(order, [](const Node* node) {
       return node->primitive->is_view() || node->As<prim::Input>() != nullptr ||
@@ -38,7 +49,7 @@ class PlanBuilder {
       for (const Value input : order[index]->inputs) last_use_[StorageOf(input)] = index;
     }
     for (const Value result : graph_.results) last_use_[StorageOf(result)] = kForever;
-    plan_.stages.push_back({0, 0});
+    plan_.stages.emplace_back();
     for (Node* node : order) AddInstruction(*node);
     for (const Value result : graph_.results) plan_.result_buffers.push_back(BufferOf(result));
     PlanSizes();
@@ -50,8 +61,8 @@ class PlanBuilder {
   int position() const { return static_cast<int>(plan_.instructions.size()); }
   int BufferOf(Value value) const { return buffer_of_.at(StorageOf(value)); }
 
-  int AddBuffer(Value value, bool is_temporary) {
-    plan_.buffers.push_back({value, is_temporary, position(), position()});
+  int AddBuffer(Value value, Plan::Buffer::Kind kind) {
+    plan_.buffers.push_back({kind, value, where_.Of(value), position(), position()});
     return buffer_of_[value] = static_cast<int>(plan_.buffers.size()) - 1;
   }
 
@@ -84,16 +95,19 @@ class PlanBuilder {
   }
 
   // Small values that follow from constants and sizes are computed once for each shape, and kept.
+  // So is a device's copy of any constant.
   bool DependsOnSizesAlone(Node& node) const {
     constexpr int64_t kMaxKeptElements = 1 << 14;
     const auto is_fixed = [&](Value input) {
-      return std::ranges::binary_search(fixed_, BufferOf(input));
+      return IsConstant(input) || plan_.buffers[BufferOf(input)].kind == Plan::Buffer::kKept;
     };
+    const bool copies_constant = node.As<Transfer>() != nullptr && IsConstant(node.inputs[0]);
     const auto can_keep = [&](Value output) {
       return !buffer_of_.contains(output) && output.dtype() != DType::kHandle &&
-             output.size().hint().value_or(INT64_MAX) <= kMaxKeptElements;
+             (copies_constant || output.size().hint().value_or(INT64_MAX) <= kMaxKeptElements);
     };
-    return !node.primitive->is_check() && std::ranges::all_of(node.inputs, is_fixed) &&
+    return !node.primitive->is_check() && !IsArrayAccess(node) &&
+           std::ranges::all_of(node.inputs, is_fixed) &&
            std::ranges::all_of(node.AllOutputs(), can_keep);
   }
 
@@ -101,8 +115,8 @@ class PlanBuilder {
   int FindReusable(const Node& node, Value output) const {
     for (const Value input : node.inputs) {
       const int buffer = BufferOf(input);
-      if (!plan_.buffers[buffer].is_temporary || plan_.buffers[buffer].last != position() ||
-          input.dtype() != output.dtype()) {
+      if (plan_.buffers[buffer].kind != Plan::Buffer::kTemporary ||
+          plan_.buffers[buffer].last != position() || input.dtype() != output.dtype()) {
         continue;
       }
       bool safe = true;
@@ -118,58 +132,78 @@ class PlanBuilder {
 
   void AssignBuffer(const Node& node, Value output, bool kept) {
     if (buffer_of_.contains(output)) return;
-    if (kept) {
-      fixed_.push_back(AddBuffer(output, true));
-      plan_.buffers.back().first = plan_.stages.back().begin;
-      plan_.buffers.back().last = kForever;
-      return;
+    int buffer = kept ? Plan::kNoBuffer : FindReusable(node, output);
+    if (buffer == Plan::kNoBuffer) {
+      buffer = AddBuffer(output, kept ? Plan::Buffer::kKept : Plan::Buffer::kTemporary);
+      plan_.stages.back().buffers.push_back(buffer);
     }
-    const int reused = FindReusable(node, output);
-    const int buffer = buffer_of_[output] =
-        reused != Plan::kNoBuffer ? reused : AddBuffer(output, true);
+    buffer_of_[output] = buffer;
     // Even an unread output outlives this instruction, so that no other output takes its buffer.
     plan_.buffers[buffer].last = std::max(last_use_[output], position() + 1);
   }
 
   void AddInstruction(Node& node) {
-    Plan::Instruction instruction = {.node = &node,
-                                     .depends_on_sizes_alone = DependsOnSizesAlone(node)};
-    if (const auto* loop = node.As<prim::Loop>()) {
-      instruction.body = std::make_unique<Plan>(PlanGraph(*loop->body, backend_));
-      for (const Value output : node.AllOutputs()) AddBuffer(output, false);
-    } else if (node.As<prim::ReadSizes>() == nullptr) {
-      instruction.binder = backend_.Choose(node);
+    const bool kept = DependsOnSizesAlone(node);
+    Plan::Instruction instruction = {.kind = KindOf(node), .node = &node, .place = where_.Of(node)};
+    if (instruction.kind == Plan::Instruction::kLoop) {
+      instruction.body = std::make_unique<Plan>(PlanBody(node));
+      for (const Value output : node.AllOutputs()) AddBuffer(output, Plan::Buffer::kExternal);
+    } else if (instruction.kind == Plan::Instruction::kKernel) {
+      const bool on_host = instruction.place == kHost || IsArrayAccess(node);
+      instruction.binder = (on_host ? cpu::CpuBackend() : *target_.backend).Choose(node);
     }
-    for (const Value input : node.inputs) instruction.operands.push_back(BufferOf(input));
+    for (const Value input : node.inputs) {
+      const Plan::Buffer& buffer =
+          plan_.buffers[instruction.operands.emplace_back(BufferOf(input))];
+      if (kept && buffer.kind == Plan::Buffer::kKept) {
+        plan_.instructions[buffer.first].kept_readers.push_back(position());
+      }
+    }
     for (const Value output : node.AllOutputs()) {
-      AssignBuffer(node, output, instruction.depends_on_sizes_alone);
+      AssignBuffer(node, output, kept);
       instruction.operands.push_back(BufferOf(output));
+      instruction.writes_state |= std::ranges::count(plan_.update_buffers, BufferOf(output)) > 0;
     }
+    (kept ? plan_.stages.back().kept : plan_.stages.back().steps).push_back(position());
     plan_.instructions.push_back(std::move(instruction));
-    plan_.stages.back().end = position();
-    if (node.DefinesSizes()) plan_.stages.push_back({position(), position()});
+    if (node.DefinesSizes()) plan_.stages.emplace_back();
+  }
+
+  Plan PlanBody(const Node& node) const {
+    const auto& loop = *node.As<prim::Loop>();
+    Plan body = PlanGraph(*loop.body, target_, where_.OfBody(node));
+    for (int i = 0; i < loop.carried; ++i) {
+      Plan::Buffer::Kind& kind = body.buffers[body.result_buffers[i]].kind;
+      if (kind == Plan::Buffer::kTemporary) kind = Plan::Buffer::kCarried;
+    }
+    return body;
   }
 
   Graph& graph_;
-  const Backend& backend_;
+  const Target& target_;
+  const Locations& where_;
   Plan plan_;
   std::map<Value, int> buffer_of_;
   std::map<Value, int> last_use_;
-  std::vector<int> fixed_;  // The buffers of constants and kept values, ascending.
 };
 
-Plan PlanGraph(Graph& graph, const Backend& backend) {
+Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary) {
   const Graph::Building building(graph);
-  WidenHalves(graph, backend);
+  if (target.device_count > 1 && !graph.is_body()) {
+    SeparateDevices(graph, boundary, target.device_count);
+  }
+  WidenHalves(graph, target.backend != nullptr ? *target.backend : cpu::CpuBackend());
   Optimize(graph);
-  return PlanBuilder(graph, backend).Build();
+  Locations locations;
+  if (target.backend != nullptr) locations.Assign(graph, boundary, *target.backend);
+  return PlanBuilder(graph, target, locations).Build();
 }
 
 }  // namespace
 
-Plan MakePlan(std::unique_ptr<Graph> graph, const Backend& backend) {
+Plan MakePlan(std::unique_ptr<Graph> graph, const Target& target, const Boundary& boundary) {
   CloseBodies(*graph);
-  Plan plan = PlanGraph(*graph, backend);
+  Plan plan = PlanGraph(*graph, target, boundary);
   plan.owned_graph = std::move(graph);
   return plan;
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
+#include "paddle/executor/locations.h"
 #include "paddle/graph/kernel.h"
 
 namespace refluid {
@@ -13,16 +15,29 @@ struct Plan {
   static constexpr int kNoBuffer = -1;
 
   struct Instruction {
+    enum Kind { kKernel, kTransfer, kLoop, kReadSizes };
+
+    Kind kind;
     const Node* node;
-    KernelBinder binder;  // Null for what the executor does itself: a loop, or a read of sizes.
-    std::vector<int> operands;  // The buffers of the inputs, then of the outputs.
-    bool depends_on_sizes_alone;
+    int place;
+    KernelBinder binder;
+    std::vector<int> operands;      // The buffers of the inputs, then of the outputs.
+    std::vector<int> kept_readers;  // The kept instructions that read its outputs.
+    bool writes_state;
     std::unique_ptr<const Plan> body;
   };
 
   struct Buffer {
+    enum Kind {
+      kExternal,   // An input, a constant, state, or a loop's output.
+      kTemporary,  // Shares an arena with others.
+      kKept,       // Lasts from run to run.
+      kCarried,    // A body's result, whose memory the loop takes.
+    };
+
+    Kind kind;
     Value value;  // The first that it holds.
-    bool is_temporary;
+    int place;
     // The instructions between which it is live.
     int first;
     int last;
@@ -30,10 +45,11 @@ struct Plan {
 
   // The instructions whose sizes become known together.
   struct Stage {
-    int begin;
-    int end;
     std::vector<int> sizes;  // To compute on arrival.
     std::vector<const SizeCheck*> checks;
+    std::vector<int> kept;  // These depend on sizes alone, and run only when those change.
+    std::vector<int> steps;
+    std::vector<int> buffers;  // Those that its instructions are the first to write.
   };
 
   const Graph* graph;
@@ -47,7 +63,17 @@ struct Plan {
   std::vector<int> update_buffers;  // kNoBuffer for an update that changes nothing.
 };
 
-// Optimises and schedules `graph`.
-Plan MakePlan(std::unique_ptr<Graph> graph, const Backend& backend);
+// What a plan is for: the host alone, or so many devices of a back end.
+struct Target {
+  const DeviceBackend* backend = nullptr;
+  int device_count = 0;
+};
+
+// Optimises and schedules `graph`. The boundary matters only if there are devices.
+Plan MakePlan(std::unique_ptr<Graph> graph, const Target& target = {},
+              const Boundary& boundary = {});
+
+// A line for each transfer that every run makes, and for each node that it leaves to the host.
+std::vector<std::string> DescribeTransfers(const Plan& plan);
 
 }  // namespace refluid

@@ -32,20 +32,31 @@ Argument ArgumentOf(Variable* variable) {
   return {variable->Find<Tensor>(), variable->Find<SelectedRows>()};
 }
 
-Runner::Runner(std::shared_ptr<const CompiledBlock> block)
-    : block_(std::move(block)), frame_(block_->plan), destinations_(block_->writes.size()) {}
+Runner::Runner(std::shared_ptr<const CompiledBlock> block, Devices* devices)
+    : block_(std::move(block)),
+      devices_(devices),
+      memory_(devices == nullptr ? nullptr : &devices->stream(0).memory()),
+      frame_(block_->plan, devices),
+      destinations_(block_->writes.size()) {}
 
 void Runner::FindVariables(Scope& scope) {
   if (stamp_ == scope.stamp()) return;
   stamp_ = scope.stamp();
   source_variables_.clear();
   for (const auto& source : block_->sources) {
-    source_variables_.push_back(scope.FindVar(source.name).get());
+    source_variables_.push_back(source.feed >= 0 ? nullptr : scope.FindVar(source.name).get());
   }
   written_variables_.clear();
   for (const auto& write : block_->writes) {
     written_variables_.push_back(scope.FindVar(write.name).get());
   }
+}
+
+void Runner::BringNear(Variable* variable) const {
+  if (variable == nullptr) return;
+  auto* sparse = variable->Find<SelectedRows>();
+  Tensor* tensor = sparse != nullptr ? &sparse->values : variable->Find<Tensor>();
+  if (tensor != nullptr && tensor->device() != memory_) *tensor = tensor->On(memory_);
 }
 
 void Runner::SetInputs(const CompiledBlock::Source& source, Argument argument) {
@@ -74,11 +85,15 @@ void Runner::SetInputs(const CompiledBlock::Source& source, Argument argument) {
 
 bool Runner::Attach(std::span<const Tensor> feeds, Scope& scope) {
   FindVariables(scope);
+  for (Variable* variable : source_variables_) BringNear(variable);
   // State is written in place only if nothing else shares its memory.
   for (size_t i = 0; i < destinations_.size(); ++i) {
     const Tensor* old = ArgumentOf(written_variables_[i]).dense;
-    if (old != nullptr && old->memory().use_count() == 1) {
-      destinations_[i] = {old->memory(), old->bytes()};
+    if (old == nullptr || old->memory().use_count() != 1 || old->device() != memory_) continue;
+    destinations_[i] = {old->memory(), old->bytes()};
+    if (devices_ != nullptr && old->lod().empty() &&
+        old->dtype() == block_->plan.graph->updates[i].value.dtype()) {
+      destinations_[i].old_shape = old->shape();
     }
   }
   for (size_t i = 0; i < block_->sources.size(); ++i) {
@@ -91,13 +106,37 @@ bool Runner::Attach(std::span<const Tensor> feeds, Scope& scope) {
   return frame_.Fits();
 }
 
-void Runner::Run(FunctionRef<void()> poll) {
+void Runner::RunFrame(FunctionRef<void()> poll) {
   frame_.Run({store_, poll}, [&](int update, size_t bytes) {
     Destination& destination = destinations_[update];
     if (destination.memory == nullptr || destination.bytes != bytes) {
-      destination = {Allocate(bytes), bytes};
+      destination = {Allocate(bytes, StreamAt(devices_, devices_ == nullptr ? kHost : 0)), bytes};
     }
     return destination.memory.get();
+  });
+  fetches_.reserve(block_->fetches.size());
+  for (const CompiledBlock::Sink& sink : block_->fetches) {
+    fetches_.emplace_back(frame_.CopyResult(sink.tensor)).set_lod(ResultLod(sink));
+  }
+}
+
+// Whether Finish would leave the scope as it is, so that a failed check has nothing to undo.
+bool Runner::OnlyOverwrites() const {
+  for (int i = 0; i < destinations_.size(); ++i) {
+    const CompiledBlock::Sink& sink = block_->writes[i];
+    if (destinations_[i].old_shape != frame_.UpdateShape(i) || !sink.lod.empty() ||
+        sink.rows >= 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void Runner::Run(FunctionRef<void()> poll) {
+  if (devices_ == nullptr) return RunFrame(poll);
+  devices_->Run({block_, &block_->plan}, [&] {
+    RunFrame(poll);
+    if (!fetches_.empty() || !OnlyOverwrites()) devices_->Settle();
   });
 }
 
@@ -115,8 +154,8 @@ void Runner::Store(int write, Variable& variable) {
   const auto& memory = destinations_[write].memory;
   const bool changed = block_->plan.update_buffers[write] != Plan::kNoBuffer;
   if (sink.rows >= 0) {
-    const Tensor values =
-        changed ? Tensor(dtype, shape, memory) : ArgumentOf(&variable).tensor()->Clone();
+    const Tensor values = changed ? Tensor(dtype, shape, memory, memory_).On(nullptr)
+                                  : ArgumentOf(&variable).tensor()->Clone();
     variable.Become<SelectedRows>() =
         Compact(ToVector(frame_.CopyResult(sink.rows)), frame_.SizeOf(sink.height), values);
     return;
@@ -124,27 +163,23 @@ void Runner::Store(int write, Variable& variable) {
   Tensor& tensor = variable.Become<Tensor>();
   if (changed &&
       (tensor.memory() != memory || tensor.dtype() != dtype || tensor.shape() != shape)) {
-    tensor = Tensor(dtype, shape, memory);
+    tensor = Tensor(dtype, shape, memory, memory_);
   }
   tensor.set_lod(ResultLod(sink));
 }
 
 std::vector<Tensor> Runner::Finish(Scope& scope) {
-  std::vector<Tensor> fetches;
-  fetches.reserve(block_->fetches.size());
-  for (const CompiledBlock::Sink& sink : block_->fetches) {
-    fetches.emplace_back(frame_.CopyResult(sink.tensor)).set_lod(ResultLod(sink));
-  }
   FindVariables(scope);
   for (int i = 0; i < block_->writes.size(); ++i) {
     Store(i, written_variables_[i] != nullptr ? *written_variables_[i]
                                               : *scope.Var(block_->writes[i].name));
   }
-  return fetches;
+  return std::move(fetches_);
 }
 
 void Runner::Detach() {
   held_.clear();
+  fetches_.clear();
   store_.Clear();
   std::ranges::fill(destinations_, Destination());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,9 +18,10 @@ Argument ArgumentOf(Variable* variable);
 // overlap with other uses of the scope.
 class Runner {
  public:
-  explicit Runner(std::shared_ptr<const CompiledBlock> block);
+  Runner(std::shared_ptr<const CompiledBlock> block, Devices* devices);
 
-  // False if the block was compiled for other types or sizes, or an input has no value.
+  // False if the block was compiled for other types or sizes, or an input has no value. The
+  // scope's tensors that it reads move to where it runs, and stay there.
   bool Attach(std::span<const Tensor> feeds, Scope& scope);
 
   void Run(FunctionRef<void()> poll);
@@ -35,14 +37,20 @@ class Runner {
   struct Destination {
     std::shared_ptr<std::byte> memory;
     size_t bytes = 0;
+    std::optional<Shape> old_shape;  // On a device, if the memory is the variable's already.
   };
 
   void FindVariables(Scope& scope);
+  void BringNear(Variable* variable) const;
   void SetInputs(const CompiledBlock::Source& source, Argument argument);
+  void RunFrame(FunctionRef<void()> poll);
+  bool OnlyOverwrites() const;
   Lod ResultLod(const CompiledBlock::Sink& sink) const;
   void Store(int write, Variable& variable);
 
   std::shared_ptr<const CompiledBlock> block_;
+  Devices* devices_;
+  const DeviceMemory* memory_;  // Of the scope's tensors.
   Frame frame_;
   RunStore store_;
 
@@ -54,6 +62,7 @@ class Runner {
   // What the run reads stays alive even if another thread replaces it in the scope.
   std::vector<std::shared_ptr<std::byte>> held_;
   std::vector<Destination> destinations_;
+  std::vector<Tensor> fetches_;
 };
 
 }  // namespace refluid

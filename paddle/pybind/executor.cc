@@ -2,6 +2,7 @@
 
 #include <pybind11/stl.h>
 
+#include "paddle/executor/device_library.h"
 #include "paddle/operators/lower_block.h"
 #include "paddle/pybind/arrays.h"
 #include "paddle/pybind/bindings.h"
@@ -15,6 +16,8 @@ namespace {
 class PythonExecutor : public Host {
  public:
   explicit PythonExecutor(py::type single_type) : single_type_(std::move(single_type)) {}
+  PythonExecutor(py::type single_type, const std::string& backend, const std::vector<int>& ids)
+      : executor_(LoadDeviceBackend(backend), ids), single_type_(std::move(single_type)) {}
 
   py::list Run(const Program& program, Scope& scope, const py::dict& feed, Names fetches,
                bool return_numpy) {
@@ -53,7 +56,7 @@ class PythonExecutor : public Host {
     return results;
   }
 
-  void Close() { executor_.DropPlans(); }
+  void Close() { executor_.Close(*this); }
 
  private:
   // Lists and plain numbers have no type of their own, so they take the declared one.
@@ -86,8 +89,11 @@ class PythonExecutor : public Host {
 
 void BindExecutor(py::module_& module) {
   module.attr("RANDOM_STATE") = kRandomState;
+  module.def("count_devices",
+             [](const std::string& backend) { return LoadDeviceBackend(backend).CountDevices(); });
   py::class_<PythonExecutor>(module, "Executor")
       .def(py::init<py::type>())
+      .def(py::init<py::type, const std::string&, const std::vector<int>&>())
       .def("run", &PythonExecutor::Run)
       .def("close", &PythonExecutor::Close);
 }

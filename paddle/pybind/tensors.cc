@@ -58,6 +58,7 @@ void BindLodTensor(py::module_& module) {
       .def("_get_dims", &Tensor::shape)
       .def("_dtype", [](const Tensor& self) { return static_cast<VarType>(self.dtype()); })
       .def("_is_initialized", &Tensor::initialized)
+      .def("_is_on_device", [](const Tensor& self) { return self.device() != nullptr; })
       .def("_share_data_with", [](Tensor& self, const Tensor& other) { self = other; });
 }
 

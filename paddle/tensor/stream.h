@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+
+#include "paddle/tensor/dtype.h"
 
 namespace refluid {
 
@@ -31,6 +34,7 @@ class Stream {
 
   virtual void Copy(void* to, const void* from, size_t bytes) = 0;
   virtual void Zero(void* to, size_t bytes) = 0;
+  virtual void Add(DType dtype, void* total, const void* addend, int64_t count) = 0;
 };
 
 // Copies within the memory of the stream's device, or else of the host.

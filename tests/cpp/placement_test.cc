@@ -12,7 +12,7 @@ namespace {
 TEST(PlacementTest, AChainNeedsTwoBuffers) {
   std::vector<Lifetime> chain(50);
   for (int i = 0; i < chain.size(); ++i) chain[i] = {1024, i, i + 1};
-  EXPECT_EQ(PlaceBuffers(chain).bytes, 2048);
+  EXPECT_EQ(PlaceBuffers(chain, kAlignment).bytes, 2048);
 }
 
 TEST(PlacementTest, LiveBuffersNeverOverlap) {
@@ -22,7 +22,7 @@ TEST(PlacementTest, LiveBuffersNeverOverlap) {
     const int first = static_cast<int>(random() % 100);
     buffer = {random() % 5000, first, first + static_cast<int>(random() % 20)};
   }
-  const auto [offsets, bytes] = PlaceBuffers(buffers);
+  const auto [offsets, bytes] = PlaceBuffers(buffers, kAlignment);
   for (size_t i = 0; i < buffers.size(); ++i) {
     EXPECT_EQ(offsets[i] % kAlignment, 0);
     EXPECT_LE(offsets[i] + buffers[i].bytes, bytes);

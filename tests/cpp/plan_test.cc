@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "paddle/backends/cpu/backend.h"
 #include "paddle/executor/frame.h"
 #include "paddle/graph/builder.h"
 #include "paddle/graph/differentiate.h"
@@ -23,7 +22,7 @@ class PlanTest : public testing::Test {
     return graph->AddInput({DType::kFloat32, symbols});
   }
 
-  void Compile() { plan = MakePlan(std::move(owned), cpu::CpuBackend()); }
+  void Compile() { plan = MakePlan(std::move(owned)); }
 
   int Count(std::string_view primitive) const {
     return static_cast<int>(std::ranges::count(plan.instructions, primitive, [](const auto& step) {

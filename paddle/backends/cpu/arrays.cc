@@ -3,12 +3,37 @@
 
 #include "paddle/backends/cpu/kernels.h"
 #include "paddle/backends/cpu/map_routine.h"
+#include "paddle/graph/device_call.h"
 #include "paddle/tensor/run_store.h"
+#include "paddle/tensor/stream.h"
+
+// These also serve a run on a device, which then holds the elements of floating types.
 
 namespace refluid::cpu {
 namespace {
 
 int64_t Operand(const Buffers& buffers, int index) { return *buffers.in<int64_t>(index); }
+
+Stream* StreamFor(const Buffers& buffers, DType dtype) {
+  return buffers.device != nullptr && IsFloating(dtype) ? buffers.device->stream : nullptr;
+}
+
+// Under data parallelism an element may have been written on another device.
+Tensor Near(Stream* stream, const Tensor& element) {
+  return element.On(stream == nullptr ? nullptr : &stream->memory());
+}
+
+Tensor Sum(const Tensor& a, const Tensor& b, Stream* stream) {
+  const DType dtype = a.dtype();
+  Tensor sum = Tensor::CopyOf(dtype, a.shape(), Near(stream, a).data(), stream);
+  if (stream != nullptr) {
+    stream->Add(dtype, sum.data(), Near(stream, b).data(), sum.size());
+  } else {
+    FindMapRoutine(MapFunction::kAdd, dtype, dtype)(b.data(), sum.data(), nullptr, sum.data(),
+                                                    sum.size());
+  }
+  return sum;
+}
 
 const Tensor& RequireElement(const Buffers& buffers) {
   const Tensor* element = buffers.store->Read(Operand(buffers, 0), Operand(buffers, 1));
@@ -38,9 +63,9 @@ Kernel BindArrayWrite(const BoundNode& node) {
            shape = node.inputs.back()](const Buffers& buffers) {
     const int64_t index = Operand(buffers, 1);
     Require(0 <= index && index < INT32_MAX, "An array has no position ", index, ".");
-    *buffers.out<int64_t>() =
-        buffers.store->Write(Operand(buffers, 0), index,
-                             erases ? Tensor() : Tensor::CopyOf(dtype, shape, buffers.in(2)));
+    *buffers.out<int64_t>() = buffers.store->Write(
+        Operand(buffers, 0), index,
+        erases ? Tensor() : Tensor::CopyOf(dtype, shape, buffers.in(2), StreamFor(buffers, dtype)));
   }};
 }
 
@@ -56,13 +81,16 @@ Kernel BindArrayShape(const BoundNode& node) {
 Kernel BindArrayRead(const BoundNode& node) {
   return {[or_zeros = node.primitive<prim::ArrayRead>().or_zeros, dtype = node.output_dtype(),
            shape = node.outputs[0]](const Buffers& buffers) {
+    Stream* const stream = StreamFor(buffers, dtype);
+    const size_t bytes = NumElements(shape) * SizeOf(dtype);
     if (or_zeros && buffers.store->Read(Operand(buffers, 0), Operand(buffers, 1)) == nullptr) {
-      std::memset(buffers.out(), 0, NumElements(shape) * SizeOf(dtype));
+      if (stream != nullptr) return stream->Zero(buffers.out(), bytes);
+      std::memset(buffers.out(), 0, bytes);
       return;
     }
     const Tensor& element = RequireElement(buffers);
     RequireShape(element, dtype, shape);
-    std::memcpy(buffers.out(), element.data(), element.bytes());
+    CopyBytes(buffers.out(), Near(stream, element).data(), bytes, stream);
   }};
 }
 
@@ -77,9 +105,7 @@ Kernel BindArrayAdd(const BoundNode& /*node*/) {
       Tensor sum = *store.Read(added, position);
       if (const Tensor* old = store.Read(total, position)) {
         RequireShape(*old, sum.dtype(), sum.shape());
-        sum = sum.Clone();
-        FindMapRoutine(MapFunction::kAdd, sum.dtype(), sum.dtype())(
-            old->data(), sum.data(), nullptr, sum.data(), sum.size());
+        sum = Sum(sum, *old, StreamFor(buffers, sum.dtype()));
       }
       total = store.Write(total, position, std::move(sum));
     }
