@@ -3,11 +3,15 @@ project(Refluid LANGUAGES CXX)
 
 option(REFLUID_PYTHON "Build the Python extension" OFF)
 option(REFLUID_TESTS "Build the C++ tests" OFF)
+option(REFLUID_CUDA "Build the CUDA back end and its simulator, if the toolkit is found" OFF)
 set(REFLUID_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
+if(REFLUID_CUDA)
+  include(cmake/cuda.cmake)
+endif()
 
 add_subdirectory(paddle)
 

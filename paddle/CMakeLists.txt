@@ -14,9 +14,14 @@ add_library(refluid SHARED ${sources} ${proto}.cc)
 target_include_directories(refluid PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(refluid SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(refluid PRIVATE Eigen3::Eigen protobuf::libprotobuf PkgConfig::gflags
-                                      PkgConfig::glog PkgConfig::highway Threads::Threads)
+                                      PkgConfig::glog PkgConfig::highway Threads::Threads
+                                      ${CMAKE_DL_LIBS})
 
 ship_library(refluid ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+if(REFLUID_HAS_CUDA)
+  add_subdirectory(backends/cuda)
+endif()
 
 if(REFLUID_PYTHON)
   add_subdirectory(pybind)
