@@ -69,7 +69,10 @@ paddle.fluid.BuildStrategy.trainer_id
 paddle.fluid.BuildStrategy.trainers_endpoints
 paddle.fluid.BuildStrategy.use_hierarchical_allreduce
 paddle.fluid.CPUPlace
+paddle.fluid.CUDAPinnedPlace()
 paddle.fluid.CUDAPlace(device_id)
+paddle.fluid.CUDAPlace.backend
+paddle.fluid.CUDAPlace.get_device_id(self)
 paddle.fluid.CompiledProgram(program_or_graph, build_strategy=None)
 paddle.fluid.CompiledProgram.with_data_parallel(self, loss_name=None, build_strategy=None, exec_strategy=None, share_vars_from=None, places=None)
 paddle.fluid.DataFeeder(feed_list, place, program=None)
@@ -184,6 +187,7 @@ paddle.fluid.core.BlockDesc.op_size
 paddle.fluid.core.BlockDesc.parent
 paddle.fluid.core.BlockDesc.var
 paddle.fluid.core.CPUPlace
+paddle.fluid.core.CUDAPinnedPlace()
 paddle.fluid.core.CUDAPlace(device_id)
 paddle.fluid.core.DeviceError
 paddle.fluid.core.EOFException
@@ -297,6 +301,7 @@ paddle.fluid.core.vector_levels
 paddle.fluid.cpu_places(device_count=None)
 paddle.fluid.create_lod_tensor(data, recursive_seq_lens, place)
 paddle.fluid.create_random_int_lodtensor(recursive_seq_lens, base_shape, place, low, high)
+paddle.fluid.cuda_pinned_places(device_count=None)
 paddle.fluid.cuda_places(device_ids=None)
 paddle.fluid.data(name, shape, dtype='float32', lod_level=0)
 paddle.fluid.data_feeder
@@ -367,6 +372,7 @@ paddle.fluid.framework.as_list(items)
 paddle.fluid.framework.convert_dtype(dtype)
 paddle.fluid.framework.convert_np_dtype_to_dtype_(np_dtype)
 paddle.fluid.framework.cpu_places(device_count=None)
+paddle.fluid.framework.cuda_pinned_places(device_count=None)
 paddle.fluid.framework.cuda_places(device_ids=None)
 paddle.fluid.framework.default_main_program()
 paddle.fluid.framework.default_startup_program()

@@ -99,6 +99,7 @@ std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice
     return look_up(name);
   };
   VLOG(1) << "Compiling " << slice.ops.size() << " ops for the fetches " << Join(slice.fetches);
+  if (devices != nullptr) devices->stream(0).Activate();  // Its model decides among kernels.
   auto block = std::make_shared<CompiledBlock>(
       CompileBlock(program, slice, request.feed_names, checked_look_up,
                    devices == nullptr ? Target() : devices->target()));

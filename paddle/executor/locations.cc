@@ -18,8 +18,10 @@ int InArray(Value value, int device) { return IsFloating(value.dtype()) ? device
 
 bool IsHandle(Value value) { return value.dtype() == DType::kHandle; }
 
-// Integers and scalars, which the host may as well compute itself if it needs them.
-bool IsBookkeeping(Value value) { return !IsFloating(value.dtype()) || value.size().hint() == 1; }
+// Integers and full-width scalars, which the host may as well compute itself if it needs them.
+bool IsBookkeeping(Value value) {
+  return !IsFloating(value.dtype()) || (SizeOf(value.dtype()) >= 4 && value.size().hint() == 1);
+}
 
 // Whether a failed check can stop the node's kernel, which a library's cannot be told to.
 bool CanWriteState(const Node& node) {

@@ -1,6 +1,43 @@
 import pytest
 
 from paddle import fluid
+from paddle.fluid.places import CUDAPlace, SimulatedPlace
+
+DEVICES = {"cuda": CUDAPlace, "simulated": SimulatedPlace}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--place",
+        choices=["cpu", *DEVICES],
+        default="cpu",
+        help="Run what the tests run on CPU places on these devices instead.",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cpu_only: skipped when --place names a device")
+    fluid.set_flags({"FLAGS_init_allocated_mem": True})
+
+
+@pytest.fixture(autouse=True)
+def redirected_places(request, monkeypatch):
+    """Applies --place: the i-th of an executor's CPU places becomes device i."""
+    device = DEVICES.get(request.config.getoption("--place"))
+    if device is None:
+        return
+    if request.node.get_closest_marker("cpu_only"):
+        pytest.skip("is about the CPU")
+    engine = fluid.Executor._engine
+
+    def on_devices(executor, places):
+        if isinstance(places[0], fluid.CPUPlace):
+            if len(places) > fluid._core.count_devices(device.backend):
+                pytest.skip(f"needs {len(places)} devices")
+            places = [device(index) for index in range(len(places))]
+        return engine(executor, places)
+
+    monkeypatch.setattr(fluid.Executor, "_engine", on_devices)
 
 
 @pytest.fixture(autouse=True)

@@ -50,7 +50,7 @@ Step ReadStep(const Buffers& buffers, int64_t position) {
     if (element == nullptr) Fail("Step ", position, " has no ", what, ".");
     return *element;
   };
-  Step step = {read(0, "ids"), read(1, "scores")};
+  Step step = {read(0, "ids"), read(1, "scores").On(nullptr)};
   for (const int input : {2, 3}) {
     const Tensor& offsets = read(input, "two-level LoD on its ids");
     step.lod.emplace_back(offsets.data<int64_t>(), offsets.data<int64_t>() + offsets.size());

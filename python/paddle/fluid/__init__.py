@@ -30,6 +30,7 @@ from paddle.fluid.backward import append_backward, gradients
 from paddle.fluid.compiler import BuildStrategy, CompiledProgram, ExecutionStrategy
 from paddle.fluid.core import (
     CPUPlace,
+    CUDAPinnedPlace,
     CUDAPlace,
     LoDTensor,
     Scope,
@@ -44,6 +45,7 @@ from paddle.fluid.framework import (
     Program,
     Variable,
     cpu_places,
+    cuda_pinned_places,
     cuda_places,
     default_main_program,
     default_startup_program,
@@ -67,6 +69,7 @@ Tensor = LoDTensor
 __all__ = [
     "BuildStrategy",
     "CPUPlace",
+    "CUDAPinnedPlace",
     "CUDAPlace",
     "CompiledProgram",
     "DataFeeder",
@@ -89,6 +92,7 @@ __all__ = [
     "cpu_places",
     "create_lod_tensor",
     "create_random_int_lodtensor",
+    "cuda_pinned_places",
     "cuda_places",
     "data",
     "data_feeder",

@@ -22,6 +22,9 @@ def set_flag(name: str, value: str) -> None: ...
 def vector_levels() -> list[str]:
     """The values of FLAGS_cpu_vector_level that this processor can run, lowest first."""
 
+def count_devices(backend: str) -> int:
+    """Loads the back end's library. Raises DeviceError if it has no device."""
+
 def thread_count() -> int: ...
 
 class Timing:
@@ -52,6 +55,7 @@ class LoDTensor:
     def _get_dims(self) -> list[int]: ...
     def _dtype(self) -> VarDesc.VarType: ...
     def _is_initialized(self) -> bool: ...
+    def _is_on_device(self) -> bool: ...
     def _share_data_with(self, other: LoDTensor) -> None:
         """Takes the elements, without a copy, and the LoD of `other`."""
 
@@ -248,8 +252,11 @@ def operator_schemas() -> list[dict[str, Any]]:
     """
 
 class Executor:
-    def __init__(self, single_type: type) -> None:
+    @overload
+    def __init__(self, single_type: type, /) -> None:
         """Fetched arrays of one element are viewed as the ndarray subclass `single_type`."""
+    @overload
+    def __init__(self, single_type: type, backend: str, device_ids: Sequence[int], /) -> None: ...
     def run(
         self,
         program: ProgramDesc,

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from paddle.fluid import _core, core
 from paddle.fluid.framework import Program, as_list, cpu_places, name_of
 from paddle.fluid.place_values import Feed, feeds_for_places, join
+from paddle.fluid.places import DevicePlace, Place
 from paddle.fluid.strategies import BuildStrategy, ExecutionStrategy
 
 __all__ = ["BuildStrategy", "CompiledProgram", "ExecutionStrategy"]
@@ -28,7 +29,7 @@ class CompiledProgram:
         _check_type("build_strategy", self._build_strategy, BuildStrategy)
         self._is_data_parallel = False
         self._is_inference = False
-        self._places: list[core.CPUPlace] | None = [core.CPUPlace()]
+        self._places: list[Place] | None = None
         self._seed_name: str | None = None
         self._share_vars_from: CompiledProgram | None = None
         self._scope: core.Scope | None = None  # That of the last run.
@@ -40,9 +41,10 @@ class CompiledProgram:
         build_strategy: BuildStrategy | None = None,
         exec_strategy: ExecutionStrategy | None = None,
         share_vars_from: CompiledProgram | None = None,
-        places: core.CPUPlace | Sequence[core.CPUPlace] | None = None,
+        places: Place | Sequence[Place] | None = None,
     ) -> CompiledProgram:
-        """Makes each run share its batch among `places`, by default `fluid.cpu_places()`.
+        """Makes each run share its batch among `places`, by default `fluid.cpu_places()` or, for
+        an executor on a GPU, `fluid.cuda_places()`.
 
         A program that trains needs `loss_name`. With `share_vars_from`, this program runs in the
         scope where that one last ran.
@@ -57,8 +59,10 @@ class CompiledProgram:
             if value is not None:
                 _check_type(name, value, kind)
         listed = None if places is None else as_list(places)
-        if listed == [] or not all(isinstance(place, core.CPUPlace) for place in listed or []):
+        if listed == [] or not all(isinstance(place, Place) for place in listed or []):
             raise ValueError(f"places must be a list such as fluid.cpu_places(), not {places!r}.")
+        if len({type(place) for place in listed or []}) > 1:
+            raise ValueError(f"places must be all CPUs or all GPUs, not {places!r}.")
         block = self._program.global_block()
         loss = name_of(loss_name) if loss_name else None
         trains = any(op._has_role(core.OpRole.Loss) for op in block.ops) and any(
@@ -74,20 +78,29 @@ class CompiledProgram:
         self._share_vars_from = share_vars_from
         return self
 
-    @cached_property
-    def _place_count(self) -> int:
-        """Read at the first run, since scripts set CPU_NUM late."""
-        count = len(self._places or cpu_places())
-        if count > 1 and self._build_strategy.sync_batch_norm:
+    def _places_for(self, place: Place) -> list[Place]:
+        """Where an executor on `place` runs this. Read at the first run: scripts set CPU_NUM late."""
+        if not self._is_data_parallel:
+            return [place]
+        if self._places is None:
+            self._places = [
+                *(place._selected() if isinstance(place, DevicePlace) else cpu_places())
+            ]
+        if type(self._places[0]) is not type(place):
+            raise ValueError(f"An executor on {place} cannot run a program on {self._places}.")
+        if len(self._places) > 1 and self._build_strategy.sync_batch_norm:
             raise core.UnimplementedError(
-                f"sync_batch_norm needs one place, not {count}. One place gives its result."
+                f"sync_batch_norm needs one place, not {len(self._places)}. "
+                "One place gives its result."
             )
-        return count
+        return self._places
 
-    def _simplest(self, scope: core.Scope, feed: Feed) -> Program | CompiledProgram:
+    def _simplest(self, place: Place, scope: core.Scope, feed: Feed) -> Program | CompiledProgram:
         """The plain program, if a run of it would do the same."""
+        places = self._places_for(place)
         if (
-            self._place_count > 1
+            len(places) > 1
+            or (isinstance(place, DevicePlace) and places[0] != place)
             or self._share_vars_from
             or self._seed_name in feed
             or self._build_strategy.gradient_scale_strategy is _CUSTOMIZED
@@ -96,8 +109,8 @@ class CompiledProgram:
         self._scope = scope
         return self._program
 
-    def _feeds(self, feed: object) -> list[Feed]:
-        return feeds_for_places(feed, self._program.global_block(), self._place_count)
+    def _feeds(self, place: Place, feed: object) -> list[Feed]:
+        return feeds_for_places(feed, self._program.global_block(), len(self._places_for(place)))
 
     def _run(
         self,

@@ -26,11 +26,20 @@ from paddle.fluid._core import (
     thread_count,
     vector_levels,
 )
+from paddle.fluid.places import (
+    CUDAPinnedPlace,
+    CUDAPlace,
+    XPUPlace,
+    get_cuda_device_count,
+    is_compiled_with_cuda,
+    is_compiled_with_xpu,
+)
 
 __all__ = [
     "RANDOM_STATE",
     "BlockDesc",
     "CPUPlace",
+    "CUDAPinnedPlace",
     "CUDAPlace",
     "DeviceError",
     "EOFException",
@@ -70,38 +79,6 @@ op_proto_and_checker_maker = SimpleNamespace(
 
 class EOFException(Exception):
     """Raised by a run whose loader has no more batches. Nothing has run."""
-
-
-class CUDAPlace:
-    """A GPU. This build has no CUDA back end, so making one raises."""
-
-    def __init__(self, device_id: int) -> None:
-        raise UnimplementedError(
-            f"CUDAPlace({device_id}) needs a CUDA back end, and this build has none. "
-            "Use fluid.CPUPlace(), or ask fluid.is_compiled_with_cuda() first."
-        )
-
-
-class XPUPlace:
-    """A Kunlun accelerator. There is no back end for it, so making one raises."""
-
-    def __init__(self, device_id: int) -> None:
-        raise UnimplementedError(f"XPUPlace({device_id}) is not supported. Use fluid.CPUPlace().")
-
-
-def is_compiled_with_xpu() -> bool:
-    """Always false."""
-    return False
-
-
-def is_compiled_with_cuda() -> bool:
-    """Whether programs can run on a CUDAPlace."""
-    return False
-
-
-def get_cuda_device_count() -> int:
-    """The number of GPUs that programs can run on."""
-    return 0
 
 
 def grad_var_suffix() -> str:

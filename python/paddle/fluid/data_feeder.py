@@ -16,6 +16,7 @@ from paddle.fluid.framework import (
     default_main_program,
 )
 from paddle.reader.decorator import Reader, map_readers
+from paddle.fluid.places import DevicePlace
 
 __all__ = ["DataFeeder", "convert_dtype"]
 
@@ -83,6 +84,8 @@ class DataFeeder:
         return batch(feeds, self._place_count(num_places), drop_last) if multi_devices else feeds
 
     def _place_count(self, num_places: int | None) -> int:
+        if isinstance(self.place, DevicePlace) and num_places is None:
+            return len(self.place._selected())
         return len(self.place if isinstance(self.place, list | tuple) else cpu_places(num_places))
 
     def _stack(self, field: int, rows: list[Any]) -> core.LoDTensor:

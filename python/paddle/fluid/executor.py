@@ -15,6 +15,7 @@ from paddle.fluid.framework import (
     default_startup_program,
     name_of,
 )
+from paddle.fluid.places import DevicePlace, Place
 from paddle.fluid.reader.feeding import next_feeds
 from paddle.fluid.single_value import SingleValue
 
@@ -42,14 +43,19 @@ def scope_guard(scope: core.Scope) -> Iterator[None]:
 
 
 class Executor:
-    """Runs programs on a place. It compiles each on its first run, and keeps the plan."""
+    """Runs programs on a place, by default the first GPU if there is one, or else the CPU.
 
-    def __init__(self, place: core.CPUPlace | None = None) -> None:
-        self.place = core.CPUPlace() if place is None else place
-        if not isinstance(self.place, core.CPUPlace):
+    It compiles each program on its first run, and keeps the plan.
+    """
+
+    def __init__(self, place: Place | None = None) -> None:
+        if place is None:
+            place = core.CUDAPlace(0) if core.is_compiled_with_cuda() else core.CPUPlace()
+        if not isinstance(place, Place):
             raise TypeError(f"place must be a place such as fluid.CPUPlace(), but is {place!r}.")
-        self._executor = _core.Executor(SingleValue)
-        self._run = self._executor.run
+        self.place = place
+        self._engines: dict[tuple[DevicePlace, ...], _core.Executor] = {}
+        self._run = self._engine([place]).run
         self._pruned = lru_cache(maxsize=32)(_pruned)
 
     def run(
@@ -89,7 +95,7 @@ class Executor:
                 pass
             else:
                 if type(program) is CompiledProgram and return_merged:
-                    program = program._simplest(scope, feed)
+                    program = program._simplest(self.place, scope, feed)
                 if type(program) is Program and not program._readings:
                     try:
                         return self._run(program.desc, scope, feed, names, return_numpy)
@@ -97,7 +103,7 @@ class Executor:
                         raise _with_startup_advice(error, program, scope) from None
 
         if isinstance(program, CompiledProgram):
-            compiled, feeds = program, program._feeds(feed)
+            compiled, feeds = program, program._feeds(self.place, feed)
             program = program._program
         elif isinstance(program, Program):
             compiled, feeds = None, [_single_feed(feed)]
@@ -113,16 +119,28 @@ class Executor:
         try:
             if compiled is None:
                 return self._run(program.desc, scope, dict(feeds[0]), names, return_numpy)
-            return compiled._run(
-                self._run, program, scope, feeds, names, return_numpy, return_merged
-            )
+            run = self._engine(compiled._places_for(self.place)).run
+            return compiled._run(run, program, scope, feeds, names, return_numpy, return_merged)
         except core.UninitializedError as error:
             raise _with_startup_advice(error, program, scope) from None
 
     def close(self) -> None:
-        """Frees the compiled plans and their memory."""
+        """Frees the compiled plans and their memory, and raises a GPU's error that is still due."""
         self._pruned.cache_clear()
-        self._executor.close()
+        for engine in self._engines.values():
+            engine.close()
+
+    def _engine(self, places: Sequence[Place]) -> _core.Executor:
+        """The C++ executor for these places. One serves any number of CPU places."""
+        devices = tuple(place for place in places if isinstance(place, DevicePlace))
+        if devices not in self._engines:
+            ids = [device.get_device_id() for device in devices]
+            self._engines[devices] = (
+                _core.Executor(SingleValue, devices[0].backend, ids)
+                if devices
+                else _core.Executor(SingleValue)
+            )
+        return self._engines[devices]
 
 
 def _with_startup_advice(error: Exception, program: Program, scope: core.Scope) -> Exception:

@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from paddle.fluid import core
 from paddle.fluid.framework import convert_np_dtype_to_dtype_
+from paddle.fluid.places import Place
 from paddle.fluid.single_op import Array, Input, SingleOp, schema_of
 
 __all__ = ["OpTest", "randomize_probability", "skip_check_grad_ci"]
@@ -79,7 +80,7 @@ class OpTest(unittest.TestCase):
         np.random.seed(123)
         random.seed(124)
 
-    def calc_output(self, place: core.CPUPlace) -> list[core.LoDTensor]:
+    def calc_output(self, place: Place) -> list[core.LoDTensor]:
         """Runs the operator, and gives the variables of `outputs`."""
         return self._build(place).run(list(self._expected()))
 
@@ -97,7 +98,7 @@ class OpTest(unittest.TestCase):
 
     def check_output_with_place(
         self,
-        place: core.CPUPlace,
+        place: Place,
         atol: float = 0,
         no_check_set: Collection[str] | None = None,
         equal_nan: bool = False,
@@ -155,7 +156,7 @@ class OpTest(unittest.TestCase):
 
     def check_grad_with_place(
         self,
-        place: core.CPUPlace,
+        place: Place,
         inputs_to_check: Collection[str],
         output_names: str | Sequence[str],
         no_grad_set: Collection[str] | None = None,
@@ -189,8 +190,8 @@ class OpTest(unittest.TestCase):
                 f"{analytic.flat[worst]}, but {numeric[worst]} was expected",
             )
 
-    def _get_places(self) -> list[core.CPUPlace]:
-        return [core.CPUPlace()]
+    def _get_places(self) -> list[Place]:
+        return [core.CPUPlace(), *([core.CUDAPlace(0)] if core.is_compiled_with_cuda() else [])]
 
     def _expected(self, skipped: Collection[str] = ()) -> dict[str, Input]:
         return {
@@ -200,7 +201,7 @@ class OpTest(unittest.TestCase):
             if slot not in skipped and name not in skipped
         }
 
-    def _build(self, place: core.CPUPlace) -> SingleOp:
+    def _build(self, place: Place) -> SingleOp:
         slots = schema_of(self.op_type)["outputs"]
         outputs = {slot["name"]: [slot["name"]] for slot in slots if not slot["optional"]}
         outputs |= {slot: list(_named(slot, value)) for slot, value in self.outputs.items()}

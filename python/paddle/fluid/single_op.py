@@ -11,6 +11,7 @@ from paddle.fluid import core
 from paddle.fluid.backward import gradients
 from paddle.fluid.executor import Executor
 from paddle.fluid.framework import Program, Variable, program_guard
+from paddle.fluid.places import Place
 
 __all__ = ["Input", "SingleOp", "schema_of"]
 
@@ -54,7 +55,7 @@ class SingleOp:
         inputs: Mapping[str, Mapping[str, Input]],
         outputs: Mapping[str, Sequence[str]],
         attrs: Mapping[str, object],
-        place: core.CPUPlace,
+        place: Place,
         batched: Collection[str] = (),
     ) -> None:
         self.program = Program()

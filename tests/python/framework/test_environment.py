@@ -40,9 +40,6 @@ def test_flags_come_from_the_environment():
 def test_places(monkeypatch):
     monkeypatch.setenv("CPU_NUM", "3")
     assert (len(fluid.cpu_places()), len(fluid.cpu_places(2))) == (3, 2)
-    assert not fluid.is_compiled_with_cuda()
-    with pytest.raises(NotImplementedError, match=r"Use fluid\.CPUPlace"):
-        fluid.CUDAPlace(0)
     with pytest.raises(TypeError, match="place"):
         fluid.Executor("cpu")
 

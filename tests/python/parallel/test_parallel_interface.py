@@ -173,8 +173,6 @@ def test_options_that_cannot_work_raise(exe, x):
         exe.run(on_places(2, build_strategy=strategy))
     with pytest.raises(NotImplementedError, match="trainer_id"):
         fluid.ParallelExecutor(False, trainer_id=1)
-    with pytest.raises(NotImplementedError, match="CUDA"):
-        fluid.ParallelExecutor(True)
     with pytest.raises(RuntimeError, match="already called"):
         on_places(2).with_data_parallel()
     with pytest.raises(ValueError, match="places must be"):

@@ -11,6 +11,7 @@ from paddle.fluid.framework.dtypes import (
 )
 from paddle.fluid.framework.environment import (
     cpu_places,
+    cuda_pinned_places,
     cuda_places,
     device_guard,
     get_flags,
@@ -55,6 +56,7 @@ __all__ = [
     "convert_dtype",
     "convert_np_dtype_to_dtype_",
     "cpu_places",
+    "cuda_pinned_places",
     "cuda_places",
     "default_main_program",
     "default_startup_program",

@@ -32,8 +32,15 @@ def cpu_places(device_count: int | None = None) -> list[core.CPUPlace]:
 
 
 def cuda_places(device_ids: int | Sequence[int] | None = None) -> list[core.CUDAPlace]:
-    """A place for each of the GPUs; by default for the first."""
-    return [core.CUDAPlace(index) for index in as_list(device_ids) or [0]]
+    """A place for each of the GPUs; by default for FLAGS_selected_gpus, or else for all."""
+    if device_ids is None:
+        return core.CUDAPlace._selected()
+    return [core.CUDAPlace(index) for index in as_list(device_ids)]
+
+
+def cuda_pinned_places(device_count: int | None = None) -> list[core.CUDAPinnedPlace]:
+    """`device_count` pinned places; by default one for each of `cuda_places()`."""
+    return [core.CUDAPinnedPlace()] * (len(cuda_places()) if device_count is None else device_count)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from paddle.batch import batch
 from paddle.fluid import core
 from paddle.fluid.data_feeder import DataFeeder
 from paddle.fluid.framework import Variable, as_list, default_main_program
+from paddle.fluid.places import Place
 from paddle.fluid.reader.batch_queue import Batch, BatchQueue, BatchReader
 from paddle.fluid.reader.conversion import copy_batch, copy_sample, stack_samples
 from paddle.reader.decorator import Reader
@@ -140,7 +141,9 @@ class GeneratorLoader:
     def _set_reader(self, reader: BatchReader, places: Any) -> GeneratorLoader:
         if self._iterable:
             listed = as_list(places)
-            if not listed or not all(isinstance(place, core.CPUPlace) for place in listed):
+            if not listed or not all(
+                isinstance(place, Place | core.CUDAPinnedPlace) for place in listed
+            ):
                 raise ValueError(
                     "An iterable loader needs places, such as fluid.cpu_places(), "
                     f"but got {places!r}."
