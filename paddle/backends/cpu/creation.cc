@@ -2,33 +2,16 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <limits>
 #include <numeric>
-#include <span>
 
 #include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/random_bits.h"
 #include "paddle/base/thread_pool.h"
 #include "paddle/graph/fused_primitives.h"
 
 namespace refluid::cpu {
 namespace {
-
-// SplitMix64 (Steele, Lea and Flood, 2014). Its state is a counter, so any position costs the same.
-uint64_t SplitMix(uint64_t seed, uint64_t position) {
-  uint64_t z = seed + (position + 1) * 0x9e3779b97f4a7c15;
-  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-  return z ^ (z >> 31);
-}
-
-// The middle of one of 2^n equal cells of [0, 1], which T holds exactly.
-template <typename T>
-T ToUniform(uint64_t bits) {
-  constexpr int kBits = std::numeric_limits<T>::digits - 1;
-  const auto cell = static_cast<int64_t>(bits >> (64 - kBits));
-  return (static_cast<T>(cell) + T{0.5}) / static_cast<T>(int64_t{1} << kBits);
-}
 
 // A block has a fixed size, so that its comparisons compile to vector code.
 constexpr int64_t kMaskBlock = 256;
@@ -41,13 +24,6 @@ std::array<bool, kMaskBlock> MaskBlock(uint64_t seed, int64_t first, int thresho
   std::array<bool, kMaskBlock> kept;
   for (size_t i = 0; i < kept.size(); ++i) kept[i] = pieces[i] >= static_cast<uint16_t>(threshold);
   return kept;
-}
-
-// What the positions of a draw count from.
-uint64_t SeedOf(int64_t stream, std::span<const int64_t> key) {
-  uint64_t seed = SplitMix(0, stream);
-  for (const int64_t part : key) seed = SplitMix(seed, part);
-  return seed;
 }
 
 }  // namespace
@@ -66,11 +42,11 @@ Kernel BindIota(const BoundNode& node) {
 
 Kernel BindRandomUniform(const BoundNode& node) {
   const int64_t stream = node.primitive<prim::RandomUniform>().stream;
-  const size_t key_size = NumElements(node.inputs[0]);
+  const int64_t key_size = NumElements(node.inputs[0]);
   const int64_t count = NumElements(node.outputs[0]);
   return VisitFloatType(node.output_dtype(), [&]<typename T>(T) {
     return Kernel{[=](const Buffers& buffers) {
-      const uint64_t seed = SeedOf(stream, {buffers.in<int64_t>(), key_size});
+      const uint64_t seed = SeedOf(stream, buffers.in<int64_t>(), key_size);
       T* const out = buffers.out<T>();
       ParallelFor(count, 4, [=](Range range) {
         for (int64_t i = range.begin; i < range.end; ++i) out[i] = ToUniform<T>(SplitMix(seed, i));
@@ -81,10 +57,10 @@ Kernel BindRandomUniform(const BoundNode& node) {
 
 Kernel BindRandomMask(const BoundNode& node) {
   const auto& mask = node.primitive<prim::RandomMask>();
-  const size_t key_size = NumElements(node.inputs[0]);
+  const int64_t key_size = NumElements(node.inputs[0]);
   const int64_t count = NumElements(node.outputs[0]);
   return {[=, &mask](const Buffers& buffers) {
-    const uint64_t seed = SeedOf(mask.stream, {buffers.in<int64_t>(), key_size});
+    const uint64_t seed = SeedOf(mask.stream, buffers.in<int64_t>(), key_size);
     ParallelFor(CeilDiv(count, kMaskBlock), kMaskBlock, [&](Range blocks) {
       for (int64_t at = blocks.begin * kMaskBlock; at < blocks.end * kMaskBlock; at += kMaskBlock) {
         std::memcpy(buffers.out() + at, MaskBlock(seed, at, mask.threshold).data(),

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "paddle/base/thread_pool.h"
@@ -26,7 +25,7 @@ struct PoolAxis {
   }
 
   constexpr int64_t Inside(int64_t position) const {
-    return std::min(std::max<int64_t>(position, 0), image);
+    return position < 0 ? 0 : position < image ? position : image;
   }
 
   int64_t image;
