@@ -3,16 +3,20 @@
 namespace refluid {
 namespace {
 
+Value Labels(const Lowering& op, Dim samples) {
+  RequireInteger(op.In("Label"), "Label");
+  Require(op.In("Label").size() == samples, "Label has shape ", op.In("Label").shape(),
+          ", but must have one element for each of the ", samples, " samples.");
+  return Cast(Reshape(op.In("Label"), {samples}), DType::kInt64);
+}
+
 void LowerAccuracy(Lowering& op) {
   const Value guesses = op.In("Indices");
   RequireInteger(guesses, "Indices");
-  RequireInteger(op.In("Label"), "Label");
   Require(guesses.rank() == 2, "The predictions have ", guesses.rank(),
           " axes, but must be [samples, classes].");
   const Dim samples = guesses.dim(0);
-  Require(op.In("Label").size() == samples, "Label has shape ", op.In("Label").shape(),
-          ", but must have one element for each of the ", samples, " samples.");
-  const Value label = Cast(Reshape(op.In("Label"), {samples, 1}), DType::kInt64);
+  const Value label = Unsqueeze(Labels(op, samples), 1);
   CheckElements(GreaterEqual(label, 0), label, "label {value} in row {row} is negative.");
 
   const Value hits = ReduceMax(Equal(Cast(guesses, DType::kInt64), label), {1});
@@ -21,6 +25,60 @@ void LowerAccuracy(Lowering& op) {
          DivideOrZero(Cast(correct, DType::kFloat32), SizeToValue(samples, DType::kFloat32)));
   op.Set("Correct", correct);
   op.Set("Total", SizeToValue(samples, DType::kInt32));
+}
+
+// Adds the `chosen` samples to the histogram in `slot`, and returns it. With a window, the state is
+// a ring of that many batches' histograms, then their sum, then the number of batches so far.
+Value CountSamples(Lowering& op, const std::string& slot, Value bucket, Value chosen) {
+  const int64_t buckets = op.Int("num_thresholds") + 1;
+  const int64_t window = op.Int("slide_steps");
+  const int64_t sum_at = window * buckets;
+  const int64_t needed = sum_at + buckets + (window > 0 ? 1 : 0);
+  const Value given = op.In(slot);
+  Require<ErrorKind::kType>(given.dtype() == DType::kInt64, slot, " is ", given.dtype(),
+                            ", but must be int64.");
+  Require(given.size() >= needed, slot, " has ", given.size(), " counts, but needs ", needed, ".");
+
+  Value state = Reshape(given, {given.size()});
+  const Value ones = Cast(chosen, DType::kInt64);
+  if (window == 0) {
+    state = ScatterAddRows(state, bucket, ones);
+  } else {
+    const auto number = [](int64_t value) { return IntegerScalar(value, DType::kInt64); };
+    const Value batches = Slice(state, 0, sum_at + buckets, 1);
+    const Value oldest = Remainder(batches, number(window)) * number(buckets) + Iota(buckets);
+    const Value change = ScatterAddRows(-GatherRows(state, oldest), bucket, ones);
+    state = ScatterAddRows(state, Concat({oldest, Iota(buckets + 1) + number(sum_at)}, 0),
+                           Concat({change, change, FullLike(batches, 1)}, 0));
+  }
+  op.Set(slot + "Out", Reshape(state, given.shape()));
+  return Cast(Slice(state, 0, sum_at, buckets), DType::kFloat64);
+}
+
+void LowerAuc(Lowering& op) {
+  const int64_t thresholds = op.Int("num_thresholds");
+  Require(thresholds > 0, "num_thresholds is ", thresholds, ", but must be positive.");
+  Require(op.Int("slide_steps") >= 0, "slide_steps is ", op.Int("slide_steps"),
+          ", but cannot be negative.");
+  const Value scores = op.In("Predict");
+  RequireFloating(scores, "Predict");
+  Require(Dim(scores.rank()) == 2 && (scores.dim(-1) == 1 || scores.dim(-1) == 2),
+          "Predict has shape ", scores.shape(), ", but must be [samples, 1] or [samples, 2].");
+  const Value score = Slice(scores, 1, scores.dim(1) - 1, 1);
+  CheckElements(And(GreaterEqual(score, 0), LessEqual(score, 1)), score,
+                "The prediction {value} in row {row} is not a probability.");
+
+  const DType wide = score.dtype() == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32;
+  const Value bucket =
+      Cast(Cast(Squeeze(score, 1), wide) * static_cast<double>(thresholds), DType::kInt64);
+  const Value label = Labels(op, scores.dim(0));
+  const Value positives = CountSamples(op, "StatPos", bucket, Greater(label, 0));
+  const Value negatives = CountSamples(op, "StatNeg", bucket, Equal(label, 0));
+
+  // A positive outranks the negatives of the lower buckets, and half of those in its own.
+  const Value outranked = CumulativeSum(negatives, 0) - negatives * 0.5;
+  op.Set("AUC",
+         DivideOrZero(Sum(positives * outranked, {0}), Sum(positives, {0}) * Sum(negatives, {0})));
 }
 
 const OperatorFamily kMetrics("Metrics", [] {
@@ -33,6 +91,22 @@ const OperatorFamily kMetrics("Metrics", [] {
       .Output("Total")
       .NoGradient()
       .Lower(LowerAccuracy);
+
+  Operator("auc",
+           "The area under the ROC curve of Predict's last column, over the last slide_steps "
+           "batches, or over all if that is 0. The states are histograms of the two classes.")
+      .Input("Predict")
+      .Input("Label")
+      .Input("StatPos")
+      .Input("StatNeg")
+      .Output("AUC")
+      .Output("StatPosOut")
+      .Output("StatNegOut")
+      .Choice("curve", {"ROC"})
+      .Attr("num_thresholds", 4095)
+      .Attr("slide_steps", 1)
+      .NoGradient()
+      .Lower(LowerAuc);
 });
 
 }  // namespace

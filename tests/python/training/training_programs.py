@@ -1,4 +1,4 @@
-"""Every optimizer, schedule, clip and regularizer, as programs for tools/compare_with_fluid.
+"""Optimizers, schedules, clips, regularizers and metrics, as programs for tools/compare_with_fluid.
 
 After a change, record real Fluid's results again:
 
@@ -37,6 +37,30 @@ def program(make_optimizer, sparse=False, weight=None, prepare=None, steps=5):
         for step in range(steps)
     ]
     return [loss, method._global_learning_rate()], feeds
+
+
+def pooled_clicks(pool_type):
+    """Classifies sequences, some of them empty, and follows the AUC."""
+    ids = fluid.data("ids", [None, 1], "int64", lod_level=1)
+    label = fluid.data("label", [None, 1], "int64")
+    pooled = layers.sequence_pool(layers.embedding(ids, [5, 2]), pool_type, pad_value=0.5)
+    chances = layers.fc(pooled, 2, act="softmax")
+    loss = layers.mean(layers.cross_entropy(chances, label))
+    overall, recent, _ = layers.auc(chances, label, num_thresholds=15, slide_steps=2)
+    optimizer.SGD(0.5).minimize(loss)
+    rng = np.random.RandomState(0)
+    feeds = [
+        {
+            "ids": fluid.create_lod_tensor(
+                rng.randint(0, 5, (12, 1)),
+                [rng.permutation([0, 1, 2, 2, 3, 4]).tolist()],
+                fluid.CPUPlace(),
+            ),
+            "label": rng.randint(0, 2, (6, 1)),
+        }
+        for _ in range(5)
+    ]
+    return [loss, overall, recent], feeds
 
 
 def delay_powers(adam):
@@ -127,3 +151,5 @@ for name, prepare in SETTINGS.items():
     PROGRAMS[name] = partial(program, sgd, prepare=prepare)
 for name, weight in WEIGHTS.items():
     PROGRAMS[name] = partial(program, UPDATES["l2"], weight=weight)
+for name in "average", "sum", "sqrt", "max", "first", "last":
+    PROGRAMS[f"auc of {name} pool"] = partial(pooled_clicks, name)

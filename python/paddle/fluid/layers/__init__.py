@@ -38,6 +38,7 @@ from paddle.fluid.layers.pooling import *
 from paddle.fluid.layers.random import *
 from paddle.fluid.layers.readers import *
 from paddle.fluid.layers.reduction import *
+from paddle.fluid.layers.sequence_lod import *
 from paddle.fluid.layers.shapes import *
 from paddle.fluid.layers.slicing import *
 from paddle.fluid.layers.softmax import *

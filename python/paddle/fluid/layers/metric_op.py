@@ -1,10 +1,11 @@
 """Measures of how good a model is."""
 
 from paddle.fluid.framework import Variable
+from paddle.fluid.initializer import Constant
 from paddle.fluid.layer_helper import LayerHelper
 from paddle.fluid.layers.sorting import topk
 
-__all__ = ["accuracy"]
+__all__ = ["accuracy", "auc"]
 
 
 def accuracy(
@@ -26,3 +27,39 @@ def accuracy(
     }
     helper.append_op("accuracy", {"Out": scores, "Indices": classes, "Label": label}, outputs)
     return outputs["Accuracy"]
+
+
+def auc(
+    input: Variable,
+    label: Variable,
+    curve: str = "ROC",
+    num_thresholds: int = 2**12 - 1,
+    topk: int = 1,
+    slide_steps: int = 1,
+) -> tuple[Variable, Variable, list[Variable]]:
+    """The area under the ROC curve: over all batches so far, and over the last `slide_steps`.
+
+    The last column of `input` is the probability that the label is positive. The third result has
+    the four persistable states: zero them to start again.
+    """
+    if topk != 1:
+        raise ValueError(f"auc scores one prediction a sample, so topk must be 1, but is {topk}.")
+    helper = LayerHelper("auc")
+    overall, recent = (helper.create_variable_for_type_inference("float64") for _ in range(2))
+    buckets = num_thresholds + 1
+    states = []
+    for area, window, shape in [
+        (recent, slide_steps, [(1 + slide_steps) * buckets + 1]),
+        (overall, 0, [1, buckets]),
+    ]:
+        pos, neg = (helper.create_global_variable(True, dtype="int64", shape=shape) for _ in "+-")
+        helper.append_op(
+            "auc",
+            {"Predict": input, "Label": label, "StatPos": pos, "StatNeg": neg},
+            {"AUC": area, "StatPosOut": pos, "StatNegOut": neg},
+            {"curve": curve, "num_thresholds": num_thresholds, "slide_steps": window},
+        )
+        states += [pos, neg]
+    for state in states:
+        helper.set_variable_initializer(state, Constant(0))
+    return overall, recent, states
