@@ -77,4 +77,5 @@ PYBIND11_MODULE(_core, module) {
   BindTensors(module);
   BindExecutor(module);
   BindSavedVariables(module);
+  BindMultiSlot(module);
 }

@@ -8,6 +8,7 @@ from paddle.fluid import (
     contrib,
     core,
     data_feeder,
+    dataset,
     executor,
     framework,
     initializer,
@@ -40,6 +41,7 @@ from paddle.fluid.core import (
 )
 from paddle.fluid.data import data
 from paddle.fluid.data_feeder import DataFeeder
+from paddle.fluid.dataset import DatasetFactory, InMemoryDataset, QueueDataset
 from paddle.fluid.executor import Executor, global_scope, scope_guard
 from paddle.fluid.framework import (
     Program,
@@ -73,12 +75,15 @@ __all__ = [
     "CUDAPlace",
     "CompiledProgram",
     "DataFeeder",
+    "DatasetFactory",
     "ExecutionStrategy",
     "Executor",
+    "InMemoryDataset",
     "LoDTensor",
     "ParallelExecutor",
     "ParamAttr",
     "Program",
+    "QueueDataset",
     "Scope",
     "Tensor",
     "Variable",
@@ -96,6 +101,7 @@ __all__ = [
     "cuda_places",
     "data",
     "data_feeder",
+    "dataset",
     "default_main_program",
     "default_startup_program",
     "device_guard",

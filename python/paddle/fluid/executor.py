@@ -7,6 +7,8 @@ from typing import Any
 
 from paddle.fluid import _core, core
 from paddle.fluid.compiler import CompiledProgram
+from paddle.fluid.dataset.datasets import DatasetBase
+from paddle.fluid.dataset.steps import FetchHandler, Progress, run_steps
 from paddle.fluid.framework import (
     Operator,
     Program,
@@ -19,7 +21,7 @@ from paddle.fluid.places import DevicePlace, Place
 from paddle.fluid.reader.feeding import next_feeds
 from paddle.fluid.single_value import SingleValue
 
-__all__ = ["Executor", "global_scope", "scope_guard"]
+__all__ = ["Executor", "FetchHandler", "global_scope", "scope_guard"]
 
 _scope = core.Scope()
 
@@ -123,6 +125,41 @@ class Executor:
             return compiled._run(run, program, scope, feeds, names, return_numpy, return_merged)
         except core.UninitializedError as error:
             raise _with_startup_advice(error, program, scope) from None
+
+    def train_from_dataset(
+        self,
+        program: Program | CompiledProgram | None = None,
+        dataset: DatasetBase | None = None,
+        scope: core.Scope | None = None,
+        thread: int = 0,
+        debug: bool = False,
+        fetch_list: Any = None,
+        fetch_info: Sequence[str] | None = None,
+        print_period: int = 100,
+        fetch_handler: FetchHandler | None = None,
+    ) -> None:
+        """Runs `program` on each batch of `dataset`, which `thread` threads read.
+
+        Every `print_period` steps it prints `fetch_list`, under the labels in `fetch_info`.
+        """
+        progress = Progress(fetch_list, fetch_info, print_period, fetch_handler, debug)
+        run_steps(self.run, program, dataset, scope, thread, progress, for_test=False)
+
+    def infer_from_dataset(
+        self,
+        program: Program | CompiledProgram | None = None,
+        dataset: DatasetBase | None = None,
+        scope: core.Scope | None = None,
+        thread: int = 0,
+        debug: bool = False,
+        fetch_list: Any = None,
+        fetch_info: Sequence[str] | None = None,
+        print_period: int = 100,
+        fetch_handler: FetchHandler | None = None,
+    ) -> None:
+        """Like `train_from_dataset`, but runs `program.clone(for_test=True)`."""
+        progress = Progress(fetch_list, fetch_info, print_period, fetch_handler, debug)
+        run_steps(self.run, program, dataset, scope, thread, progress, for_test=True)
 
     def close(self) -> None:
         """Frees the compiled plans and their memory, and raises a GPU's error that is still due."""
