@@ -144,7 +144,7 @@ class Transformer:
 
 
 def examples(shape: tuple[int, ...], classes: int | None = None) -> Callable[[], Batch]:
-    """Inputs, with images as NCHW, and a column of labels, or of numbers if there are no classes."""
+    """Inputs, with images as NCHW, and a column of labels, or of numbers without classes."""
 
     def batch() -> Batch:
         random = np.random.default_rng(0)
