@@ -4,7 +4,6 @@
 
 #include "paddle/backends/cpu/element_types.h"
 #include "paddle/backends/cpu/kernels.h"
-#include "paddle/backends/cpu/workspace.h"
 #include "paddle/base/thread_pool.h"
 
 namespace refluid::cpu {
@@ -20,16 +19,40 @@ bool GreaterAt(const std::byte* row, int64_t a, int64_t b) {
   return x > y || (std::isnan(x) && !std::isnan(y));
 }
 
-// `order` has room for n positions, and gets the best k first.
+constexpr int64_t kBlock = 32;
+
+// Whether none of a block of floats beats `limit`. Its fixed size makes this vector code.
+bool AllLose(const float* block, float limit, bool largest) {
+  const float sign = largest ? 1 : -1;
+  int losers = 0;
+  for (int64_t i = 0; i < kBlock; ++i) losers += sign * block[i] <= sign * limit;
+  return losers == kBlock;
+}
+
+// Gives the best k positions, of at least 1. They form a heap with the worst on top, which most of
+// a long row does not beat. `floats` is the row if it is float32, else null.
 template <typename Comparison>
-void Rank(Comparison greater, const std::byte* row, int64_t n, int64_t k, bool largest,
-          int64_t* order) {
+void Rank(Comparison greater, const std::byte* row, const float* floats, int64_t n, int64_t k,
+          bool largest, int64_t* best) {
   const auto better = [&](int64_t a, int64_t b) {
     return largest ? greater(row, a, b) : greater(row, b, a);
   };
-  std::iota(order, order + n, 0);
-  std::partial_sort(order, order + k, order + n,
-                    [&](int64_t a, int64_t b) { return a < b ? !better(b, a) : better(a, b); });
+  const auto comes_first = [&](int64_t a, int64_t b) {
+    return a < b ? !better(b, a) : better(a, b);
+  };
+  std::iota(best, best + k, 0);
+  std::make_heap(best, best + k, comes_first);
+  for (int64_t start = k; start < n; start += kBlock) {
+    const int64_t end = std::min(start + kBlock, n);
+    if (floats != nullptr && end < n && AllLose(floats + start, floats[*best], largest)) continue;
+    for (int64_t i = start; i < end; ++i) {
+      if (!better(i, *best)) continue;
+      std::pop_heap(best, best + k, comes_first);
+      best[k - 1] = i;
+      std::push_heap(best, best + k, comes_first);
+    }
+  }
+  std::sort(best, best + k, comes_first);
 }
 
 }  // namespace
@@ -41,27 +64,20 @@ Kernel BindTopIndices(const BoundNode& node) {
   const bool largest = node.primitive<prim::TopIndices>().largest;
   const DType dtype = node.input_dtype();
   const Greater greater = VisitType(dtype, []<typename T>(T) { return &GreaterAt<T>; });
-  const int parts = PartsFor(5.0 * static_cast<double>(rows * n), rows);
-  WorkspaceLayout layout;
-  const auto orders = layout.Add<int64_t>(n, parts);
-
-  const auto run = [=](const Buffers& buffers) {
-    RunParts(parts, [&](int part) {
-      int64_t* const order = orders.In(buffers, part);
-      const Range range = PartOf(rows, part, parts);
+  return {[=](const Buffers& buffers) {
+    ParallelFor(rows, static_cast<double>(n + 50 * k), [&](Range range) {
       for (int64_t row = range.begin; row < range.end; ++row) {
         const std::byte* const x = buffers.in() + row * n * SizeOf(dtype);
+        int64_t* const best = buffers.out<int64_t>() + row * k;
         if (dtype == DType::kFloat32) {  // Worth inlining the comparison for.
-          Rank([](auto... arguments) { return GreaterAt<float>(arguments...); }, x, n, k, largest,
-               order);
+          Rank([](auto... arguments) { return GreaterAt<float>(arguments...); }, x,
+               buffers.in<float>() + row * n, n, k, largest, best);
         } else {
-          Rank(greater, x, n, k, largest, order);
+          Rank(greater, x, nullptr, n, k, largest, best);
         }
-        std::copy_n(order, k, buffers.out<int64_t>() + row * k);
       }
     });
-  };
-  return {run, layout.workspace()};
+  }};
 }
 
 Kernel BindUniqueRows(const BoundNode& node) {

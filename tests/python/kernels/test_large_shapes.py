@@ -155,3 +155,17 @@ def test_transpose_and_concat(check):
         return layers.transpose(layers.concat([a, b], 1), [2, 0, 1])
 
     check(layer, [(7, 70, 131), (7, 3, 131)], reference)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64"])
+@pytest.mark.parametrize("k", [1, 5, 300])
+def test_the_top_of_long_rows_with_ties(exe, dtype, k):
+    x = np.random.default_rng(0).integers(-200, 200, (7, 1000)).astype(dtype)
+    if dtype == "float32":
+        x[1, 700] = x[2, 0] = np.nan
+    _, indices = layers.topk(fluid.data("x", x.shape, dtype), k)
+
+    [got] = exe.run(feed={"x": x}, fetch_list=[indices])
+
+    expected = np.argsort(-np.nan_to_num(x, nan=999), kind="stable")[:, :k]
+    np.testing.assert_array_equal(got, expected)
