@@ -7,7 +7,6 @@
 #include "paddle/executor/schedule.h"
 #include "paddle/graph/primitives.h"
 #include "paddle/passes/passes.h"
-#include "paddle/passes/widen_halves.h"
 
 namespace refluid {
 namespace {
@@ -192,8 +191,7 @@ Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary) {
   if (target.device_count > 1 && !graph.is_body()) {
     SeparateDevices(graph, boundary, target.device_count);
   }
-  WidenHalves(graph, target.backend != nullptr ? *target.backend : cpu::CpuBackend());
-  Optimize(graph);
+  Optimize(graph, target.backend != nullptr ? *target.backend : cpu::CpuBackend());
   Locations locations;
   if (target.backend != nullptr) locations.Assign(graph, boundary, *target.backend);
   return PlanBuilder(graph, target, locations).Build();

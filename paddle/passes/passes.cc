@@ -2,6 +2,8 @@
 
 #include <glog/logging.h>
 
+#include <functional>
+
 #include "paddle/base/flags.h"
 
 namespace refluid {
@@ -10,28 +12,28 @@ namespace {
 
 struct Pass {
   const char* name;
-  void (*run)(Graph&);
+  std::function<void(Graph&)> run;
   bool is_required = false;
-};
-
-// The first three read the nodes' derivations, which later passes do not keep up.
-constexpr Pass kPasses[] = {
-    {"FuseAttention", FuseAttention},
-    {"FuseLayerNorm", FuseLayerNorm},
-    {"FuseSoftmaxLoss", FuseSoftmaxLoss},
-    {"ExpandComposites", ExpandComposites, true},
-    {"Simplify", Simplify},
-    {"StabilizeSoftmax", StabilizeSoftmax},
-    {"AbsorbHeadTransposes", AbsorbHeadTransposes},
-    {"SinkTransposes", SinkTransposes},
-    {"Simplify", Simplify},
-    {"ShareEqualNodes", ShareEqualNodes},
-    {"FuseLoops", FuseLoops},
 };
 
 }  // namespace
 
-void Optimize(Graph& graph) {
+void Optimize(Graph& graph, const Backend& backend) {
+  // The first three read the nodes' derivations, which later passes do not keep up.
+  const Pass passes[] = {
+      {"FuseAttention", FuseAttention},
+      {"FuseLayerNorm", FuseLayerNorm},
+      {"FuseSoftmaxLoss", FuseSoftmaxLoss},
+      {"ExpandComposites", ExpandComposites, true},
+      {"WidenHalves", [&](Graph& widened) { WidenHalves(widened, backend); }, true},
+      {"Simplify", Simplify},
+      {"StabilizeSoftmax", StabilizeSoftmax},
+      {"AbsorbHeadTransposes", AbsorbHeadTransposes},
+      {"SinkTransposes", SinkTransposes},
+      {"Simplify", Simplify},
+      {"ShareEqualNodes", ShareEqualNodes},
+      {"FuseLoops", FuseLoops},
+  };
   const Flags flags = CurrentFlags();
   const auto log = [&](const char* stage) {
     if (!flags.print_graph) return;
@@ -41,7 +43,7 @@ void Optimize(Graph& graph) {
     for (std::string line; std::getline(lines, line);) LOG(INFO) << line;
   };
   log("lowering");
-  for (const auto& [name, run, is_required] : kPasses) {
+  for (const auto& [name, run, is_required] : passes) {
     if (!is_required && !flags.graph_passes) continue;
     run(graph);
     log(name);

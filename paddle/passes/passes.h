@@ -7,13 +7,15 @@
 
 namespace refluid {
 
+class Backend;
+
 // Gives the body of each loop, at any depth, inputs for the outer values that it uses. It comes
 // first.
 void CloseBodies(Graph& graph);
 
-// Runs the passes below; only ExpandComposites if FLAGS_graph_passes is off. FLAGS_print_graph logs
-// each result.
-void Optimize(Graph& graph);
+// Runs the passes below; only ExpandComposites and WidenHalves if FLAGS_graph_passes is off.
+// FLAGS_print_graph logs each result.
+void Optimize(Graph& graph, const Backend& backend);
 
 // These three put a fused primitive in the place of plain ones, and another in the place of their
 // gradient. An inner value that something else reads is still computed the plain way.
@@ -27,6 +29,10 @@ void FuseSoftmaxLoss(Graph& graph);
 
 // Rewrites the primitives that exist for their gradient or for a pass, and have no kernel.
 void ExpandComposites(Graph& graph);
+
+// Computes in float32, between casts, each float16 or bfloat16 node that the back end has no such
+// kernel for. Sums then keep their precision. Maps, and nodes that only move elements, stay.
+void WidenHalves(Graph& graph, const Backend& backend);
 
 // Drops operator boundaries, merges views and transposes, and lets maps broadcast for themselves.
 void Simplify(Graph& graph);

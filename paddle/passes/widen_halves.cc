@@ -1,9 +1,9 @@
-#include "paddle/passes/widen_halves.h"
-
 #include <algorithm>
 
 #include "paddle/graph/builder/elementwise.h"
+#include "paddle/graph/kernel.h"
 #include "paddle/graph/primitives.h"
+#include "paddle/passes/passes.h"
 #include "paddle/passes/rewrite.h"
 
 namespace refluid {

@@ -16,6 +16,10 @@ LAYERS = {
     "max pool": lambda x: layers.pool2d(x, 3, "max", 2),
     "average pool": lambda x: layers.pool2d(x, 3, "avg", 2),
     "softmax": lambda x: layers.softmax(x, axis=1),
+    "attention": lambda x: layers.matmul(layers.softmax(layers.matmul(x, x, False, True)), x),
+    "layer_norm": lambda x: layers.layer_norm(x, scale=False, shift=False, begin_norm_axis=3)[
+        ..., :3
+    ],
     "reduce_max": lambda x: layers.reduce_max(x, 2),
     "cumsum": lambda x: layers.cumsum(x, 2),
     "topk": lambda x: layers.topk(x, 2)[0] + x[..., :2],
