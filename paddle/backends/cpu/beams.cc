@@ -45,14 +45,14 @@ struct Step {
 };
 
 Step ReadStep(const Buffers& buffers, int64_t position) {
-  const auto read = [&](int input, const char* what) -> const Tensor& {
+  const auto read = [&](int input, const char* what) {
     const Tensor* element = buffers.store->Read(*buffers.in<int64_t>(input), position);
     if (element == nullptr) Fail("Step ", position, " has no ", what, ".");
-    return *element;
+    return element->On(nullptr);
   };
   Step step = {read(0, "ids"), read(1, "scores").On(nullptr)};
   for (const int input : {2, 3}) {
-    const Tensor& offsets = read(input, "two-level LoD on its ids");
+    const Tensor offsets = read(input, "two-level LoD on its ids");
     step.lod.emplace_back(offsets.data<int64_t>(), offsets.data<int64_t>() + offsets.size());
   }
   Require(step.ids.size() == step.scores.size(), "Step ", position, " has ", step.ids.size(),
