@@ -1,0 +1,129 @@
+"""Trains a Transformer to translate. Run it again to resume from the folder's checkpoint."""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from batches import Feed, Pair, token_batches
+from command_line import positive, run
+from corpus import Words, read_corpus
+from folder import ModelFolder
+from model import Transformer
+from paddle import fluid
+from paddle.fluid import layers
+from vocabulary import Vocabulary
+
+
+class Trainer:
+    """The programs that train and validate a model, whose state is in the global scope."""
+
+    def __init__(self, model: Transformer, options: argparse.Namespace) -> None:
+        self.program, startup = fluid.Program(), fluid.Program()
+        self.program.random_seed = startup.random_seed = options.seed
+        with fluid.program_guard(self.program, startup), fluid.unique_name.guard():
+            loss, tokens = model.loss(options.label_smoothing)
+            self.test_program = self.program.clone(for_test=True)
+            factor = options.peak_rate * (model.width * options.warmup) ** 0.5
+            rate = layers.noam_decay(model.width, options.warmup, factor)
+            fluid.optimizer.Adam(rate, beta2=0.98, epsilon=1e-9).minimize(loss)
+            self._steps = layers.autoincreased_step_counter("steps")
+        self._fetches = [loss, tokens]
+        self._executor = fluid.Executor(fluid.CPUPlace())
+        self._executor.run(startup)
+
+    def steps(self) -> int:
+        """How many batches it has learned from. A checkpoint holds this too."""
+        return int(np.array(fluid.global_scope().var(self._steps.name).get_tensor())[0])
+
+    def run(self, program: fluid.Program, batches: list[Feed]) -> tuple[float, int]:
+        """The mean loss of the batches' target tokens, and their number."""
+        total, count = 0.0, 0
+        for feed in (progress := tqdm(batches, unit="step", leave=False, disable=None)):
+            [loss], [tokens] = self._executor.run(program, feed, self._fetches)
+            total += float(loss * tokens)
+            count += int(tokens)
+            progress.set_postfix(loss=f"{total / count:.3f}", refresh=False)
+        return total / count, count
+
+    def fit(self, pairs: list[Pair], held_out: list[Pair], options: argparse.Namespace) -> None:
+        """Validates and saves after each epoch."""
+        validation = token_batches(held_out, options.batch_tokens)
+        epoch_steps = len(token_batches(pairs, options.batch_tokens))
+        while (steps := self.steps()) < options.epochs * epoch_steps:
+            epoch, done = divmod(steps, epoch_steps)
+            batches = token_batches(pairs, options.batch_tokens, [options.seed, epoch])
+            start = time.perf_counter()
+            loss, tokens = self.run(self.program, batches[done:])
+            speed = tokens / (time.perf_counter() - start)
+            validation_loss, _ = self.run(self.test_program, validation)
+            fluid.save(self.program, options.folder.checkpoint)
+            print(
+                f"Epoch {epoch + 1}: loss {loss:.3f}, validation loss {validation_loss:.3f}, "
+                f"{speed:,.0f} target tokens/s",
+                flush=True,
+            )
+
+
+def choose_vocabularies(rows: list[list[Words]], options: argparse.Namespace) -> list[Vocabulary]:
+    folder: ModelFolder = options.folder
+    if folder.exists():
+        return folder.vocabularies()
+    if options.vocabularies:
+        return [Vocabulary.load(path) for path in options.vocabularies]
+    return [Vocabulary.count(sentences, options.min_count) for sentences in zip(*rows)]
+
+
+def parse(arguments: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add = parser.add_argument
+    add("folder", type=ModelFolder, help="where the model is kept")
+    add("corpus", type=Path, help="lines of a source, a tab and a target")
+    add("validation", type=Path, help="more such lines, held out")
+    add("--vocabularies", type=Path, nargs=2, metavar="FILE", help="the source's and the target's")
+    add("--min-count", type=positive, default=3, help="without those, rarer words are unknown")
+    add("--depth", type=positive, default=3, help="layers in the encoder, and in the decoder")
+    add("--width", type=positive, default=256, help="of the state of each position")
+    add("--heads", type=positive, default=4, help="of each attention layer")
+    add("--inner-width", type=positive, default=512, help="of the feed-forward layers")
+    add("--dropout", type=float, default=0.1, help="of embeddings, attention and residuals")
+    add("--label-smoothing", type=float, default=0.1, help="the share spread over all words")
+    add("--epochs", type=positive, default=6, help="in all, those of earlier runs included")
+    add("--batch-tokens", type=positive, default=1024, help="on each side, padding included")
+    add("--peak-rate", type=float, default=0.001, help="the learning rate after the warm-up")
+    add("--warmup", type=positive, default=400, help="in steps")
+    add("--seed", type=positive, default=1, help="of the weights, dropout and batches")
+    options = parser.parse_args(arguments)
+    if not (0 <= options.dropout < 1 and 0 <= options.label_smoothing < 1):
+        parser.error("--dropout and --label-smoothing must be from 0 to below 1")
+    if not options.peak_rate > 0:
+        parser.error(f"--peak-rate must be positive, not {options.peak_rate}")
+    return options
+
+
+def main(arguments: list[str] | None = None) -> None:
+    options = parse(arguments)
+    corpora = read_corpus(options.corpus), read_corpus(options.validation)
+    vocabularies = source, target = choose_vocabularies(corpora[0], options)
+    pairs, held_out = ([(source.encode(s), target.encode(t)) for s, t in rows] for rows in corpora)
+    sizes = options.depth, options.width, options.heads, options.inner_width
+    model = Transformer(len(source), len(target), *sizes, options.dropout)
+    trainer = Trainer(model, options)
+
+    folder = options.folder
+    if not folder.exists():
+        folder.create(model, vocabularies, trainer.program)
+    elif folder.model() != model:
+        raise ValueError(f"The folder holds {folder.model()}, but the options make {model}.")
+    else:
+        fluid.load(trainer.program, folder.checkpoint)
+        print(f"Resuming after step {trainer.steps()}.")
+    trainer.fit(pairs, held_out, options)
+
+
+if __name__ == "__main__":
+    run(main)
