@@ -6,7 +6,7 @@ from types import ModuleType
 from paddle import installation, version  # noqa: F401
 from paddle.batch import batch
 
-__all__ = ["batch", "dataset", "enable_static", "fluid", "reader", "utils", "version"]
+__all__ = ["batch", "dataset", "distributed", "enable_static", "fluid", "reader", "utils", "version"]
 __version__ = version.full_version
 
 
@@ -15,6 +15,6 @@ def enable_static() -> None:
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name in ("dataset", "fluid", "reader", "utils"):
+    if name in ("dataset", "distributed", "fluid", "reader", "utils"):
         return import_module(f"paddle.{name}")
     raise AttributeError(f"module 'paddle' has no attribute {name!r}")
