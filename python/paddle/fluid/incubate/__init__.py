@@ -1,0 +1,1 @@
+"""The parts of Fluid's API that it called experimental."""

@@ -1,0 +1,1 @@
+"""Fleet: distributed training behind one object, with parameter servers or collectives."""
