@@ -20,15 +20,15 @@ def pytest_configure(config):
     fluid.set_flags({"FLAGS_init_allocated_mem": True})
 
 
-@pytest.fixture(autouse=True)
-def redirected_places(request, monkeypatch):
-    """Applies --place: the i-th of an executor's CPU places becomes device i."""
-    device = DEVICES.get(request.config.getoption("--place"))
-    if device is None:
-        return
-    if request.node.get_closest_marker("cpu_only"):
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cpu_only") and item.config.getoption("--place") != "cpu":
         pytest.skip("is about the CPU")
-    engine = fluid.Executor._engine
+
+
+@pytest.fixture(scope="session", autouse=True)
+def redirected_places(pytestconfig):
+    """Applies --place: the i-th of an executor's CPU places becomes device i."""
+    device, engine = DEVICES.get(pytestconfig.getoption("--place")), fluid.Executor._engine
 
     def on_devices(executor, places):
         if isinstance(places[0], fluid.CPUPlace):
@@ -37,7 +37,10 @@ def redirected_places(request, monkeypatch):
             places = [device(index) for index in range(len(places))]
         return engine(executor, places)
 
-    monkeypatch.setattr(fluid.Executor, "_engine", on_devices)
+    with pytest.MonkeyPatch.context() as patch:
+        if device is not None:
+            patch.setattr(fluid.Executor, "_engine", on_devices)
+        yield
 
 
 @pytest.fixture(autouse=True)

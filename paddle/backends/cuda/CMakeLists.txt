@@ -1,6 +1,9 @@
 # The CUDA back end is built twice from the same sources: for GPUs, and for the simulator.
 enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 20)
+# CMake before 3.25.2 does not know this option.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 file(GLOB shared_sources CONFIGURE_DEPENDS runtime/*.cc kernels/*.cc)
 file(GLOB device_sources CONFIGURE_DEPENDS kernels/*.cu)
