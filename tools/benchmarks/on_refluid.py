@@ -5,12 +5,27 @@ from collections.abc import Callable
 from functools import partial
 
 import paddle.fluid as fluid
-from workloads import MOMENTUM, Batch, Step, Tensor, Transformer, Workload, initial_weight
+from paddle.fluid.places import Place, SimulatedPlace
+from workloads import (
+    LOSS_SCALE,
+    MOMENTUM,
+    Batch,
+    Step,
+    Tensor,
+    Transformer,
+    Workload,
+    initial_weight,
+)
 
 OPTIMIZERS: dict[str, Callable[[float], fluid.optimizer.Optimizer]] = {
     "sgd": fluid.optimizer.SGD,
     "momentum": partial(fluid.optimizer.Momentum, momentum=MOMENTUM),
     "adam": fluid.optimizer.Adam,
+}
+PLACES: dict[str, Callable[[], Place]] = {
+    "cpu": fluid.CPUPlace,
+    "cuda": partial(fluid.CUDAPlace, 0),
+    "simulated": partial(SimulatedPlace, 0),
 }
 
 
@@ -100,14 +115,26 @@ def trainer(workload: Workload) -> Callable[[Batch], Tensor]:
             for i, array in enumerate(workload.batch())
         ]
         loss = workload.loss(layers, *inputs)
-        OPTIMIZERS[workload.optimizer](workload.learning_rate).minimize(loss)
+        minimize(workload, loss)
 
-    exe = fluid.Executor(fluid.CPUPlace())
+    fluid.set_flags({"FLAGS_allow_tf32": workload.precision == "tf32"})
+    exe = fluid.Executor(PLACES[workload.place]())
     exe.run(startup)
     for name, make in layers.weights.items():
         fluid.global_scope().var(name).get_tensor().set(make(), exe.place)
     names = [variable.name for variable in inputs]
     return lambda batch: exe.run(program, feed=dict(zip(names, batch)), fetch_list=[loss])[0]
+
+
+def minimize(workload: Workload, loss: Tensor) -> None:
+    optimizer = OPTIMIZERS[workload.optimizer](workload.learning_rate)
+    decorate = partial(fluid.contrib.mixed_precision.decorate, optimizer)
+    if workload.precision == "float16":
+        decorate(init_loss_scaling=LOSS_SCALE).minimize(loss)
+    elif workload.precision == "bfloat16":
+        decorate(init_loss_scaling=1, use_dynamic_loss_scaling=False, use_bf16=True).minimize(loss)
+    else:
+        optimizer.minimize(loss)
 
 
 def declared_shape(workload: Workload, array: Tensor) -> list[int | None]:

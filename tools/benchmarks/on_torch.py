@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy.typing as npt
 import torch
 from torch.nn import functional
 
-from workloads import MOMENTUM, Step, Tensor, Workload, initial_weight
+from workloads import LOSS_SCALE, MOMENTUM, Step, Tensor, Workload, initial_weight
 
 OPTIMIZERS = {
     "sgd": torch.optim.SGD,
     "momentum": partial(torch.optim.SGD, momentum=MOMENTUM),
     "adam": torch.optim.Adam,
 }
+HALF_TYPES = {"float16": torch.float16, "bfloat16": torch.bfloat16}
 
 
 def to_tensor(array: npt.NDArray[Any]) -> Tensor:
@@ -26,12 +28,16 @@ def to_tensor(array: npt.NDArray[Any]) -> Tensor:
 class Layers:
     """A layer creates its tensors when it first runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, device: str) -> None:
+        self.device = device
         self.parameters: dict[str, list[Tensor]] = {}
         self.statistics: dict[str, list[Tensor]] = {}
 
     def create(self, name: str, *arrays: npt.NDArray[Any]) -> None:
-        self.parameters[name] = [torch.nn.Parameter(to_tensor(a).float()) for a in arrays]
+        self.parameters[name] = [torch.nn.Parameter(self.place(a)) for a in arrays]
+
+    def place(self, array: npt.NDArray[Any]) -> Tensor:
+        return to_tensor(array).to(self.device, torch.float32)
 
     def fc(self, name: str, x: Tensor, size: int) -> Tensor:
         x = x.flatten(1)
@@ -50,7 +56,7 @@ class Layers:
     def batch_norm(self, name: str, x: Tensor) -> Tensor:
         if name not in self.parameters:
             self.create(name, np.ones(x.shape[1]), np.zeros(x.shape[1]))
-            self.statistics[name] = [torch.zeros(x.shape[1]), torch.ones(x.shape[1])]
+            self.statistics[name] = [self.place(fill(x.shape[1])) for fill in (np.zeros, np.ones)]
         return functional.batch_norm(
             x, *self.statistics[name], *self.parameters[name], training=True
         )
@@ -104,23 +110,48 @@ def eager(workload: Workload) -> Step:
 
 
 def compiled(workload: Workload) -> Step:
-    return training_step(workload, torch.compile(workload.loss))
+    mode = "reduce-overhead" if workload.place == "cuda" else None  # Replays CUDA graphs.
+    return training_step(workload, torch.compile(workload.loss, mode=mode))
 
 
 def training_step(workload: Workload, forward: Callable[..., Tensor]) -> Step:
     torch.set_flush_denormal(True)  # Many steps on one batch drive gradients towards zero.
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = workload.precision == "tf32"
+    torch.backends.cuda.matmul.allow_tf32 = workload.precision == "tf32"
+    device = "cuda" if workload.place == "cuda" else "cpu"
     batch = [to_tensor(array) for array in workload.batch()]
-    layers = Layers()
+    layers = Layers(device)
     with torch.no_grad():
-        workload.loss(layers, *batch)
+        workload.loss(layers, *(tensor.to(device) for tensor in batch))
     parameters = [tensor for layer in layers.parameters.values() for tensor in layer]
     optimizer = OPTIMIZERS[workload.optimizer](parameters, workload.learning_rate, fused=True)
+    if half := HALF_TYPES.get(workload.precision):
+        forward = torch.autocast(device, half)(forward)
+    scaler = torch.amp.GradScaler(device, LOSS_SCALE) if half == torch.float16 else None
 
-    def step() -> Any:
+    def step(batch: list[Tensor]) -> Any:
         optimizer.zero_grad()
         loss = forward(layers, *batch)
-        loss.backward()
-        optimizer.step()
+        if scaler:
+            scaler.scale(loss).backward()
+            scaler.step(optimizer)
+            scaler.update()
+        else:
+            loss.backward()
+            optimizer.step()
         return loss
 
-    return step
+    if device == "cpu":
+        return partial(step, batch)
+
+    pinned = [tensor.pin_memory() for tensor in batch]
+    for statistic in chain(*layers.statistics.values()):
+        torch._dynamo.mark_static_address(statistic)  # Or updating it would rule out a CUDA graph.
+
+    def step_on_gpu() -> Any:
+        """Like Executor.run, it copies the batch in, and waits for the updates and the loss."""
+        torch.compiler.cudagraph_mark_step_begin()
+        return step([tensor.to(device, non_blocking=True) for tensor in pinned]).detach().cpu()
+
+    return step_on_gpu

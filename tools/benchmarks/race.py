@@ -25,6 +25,8 @@ OURS = "refluid"
 # Leaves room for rounding, and for PyTorch's Adam, which adds its epsilon after the bias correction
 # where Fluid adds it before. A step that is left out changes the next loss by more than this.
 LOSS_TOLERANCE = 1e-3
+# Frameworks round at different points, and each rounding is at least 2^-11.
+ROUNDED_LOSS_TOLERANCE = 1e-2
 # Thread pools spin for a while after their last task, and would slow the next worker.
 PAUSE_SECONDS = 0.25
 
@@ -44,6 +46,12 @@ FRAMEWORKS = {
 }
 
 
+@dataclass(frozen=True)
+class Setting:
+    place: str = "cpu"
+    precision: str = "float32"
+
+
 @dataclass
 class Result:
     rounds: list[float] = field(default_factory=list)  # Seconds a step.
@@ -61,23 +69,27 @@ def read_reply(name: str, worker: "subprocess.Popen[str]") -> list[float]:
     return list(json.loads(line))
 
 
-def check_losses(workload: str, losses: dict[str, list[float]]) -> None:
+def check_losses(
+    workload: str, losses: dict[str, list[float]], setting: Setting = Setting()
+) -> None:
     """Exits unless every framework is training the same model."""
+    tolerance = LOSS_TOLERANCE if setting.precision == "float32" else ROUNDED_LOSS_TOLERANCE
     first = next(iter(losses.values()))
-    if not all(np.allclose(other, first, LOSS_TOLERANCE, 0) for other in losses.values()):
+    if not all(np.allclose(other, first, tolerance, 0) for other in losses.values()):
         lines = [f"  {name}: {np.round(values, 5)}" for name, values in losses.items()]
         sys.exit("\n".join([f"The first losses of {workload} disagree:", *lines]))
 
 
 @contextmanager
 def started(
-    workload: str, pythons: dict[str, str], dropout: str
+    workload: str, pythons: dict[str, str], dropout: str, setting: Setting = Setting()
 ) -> Iterator[tuple[dict[str, "subprocess.Popen[str]"], dict[str, list[float]]]]:
     """Starts a worker for each framework, and gives their first losses."""
     workers, losses = {}, {}
     with ExitStack() as stack:
         for name, python in tqdm(pythons.items(), f"{workload}: starting", leave=False):
             command = [python, str(HERE / "worker.py"), FRAMEWORKS[name].trainer, workload, dropout]
+            command += [setting.place, setting.precision]
             workers[name] = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
             )
@@ -85,17 +97,19 @@ def started(
         yield workers, losses
 
 
-def race(workload: str, pythons: dict[str, str], rounds: int, seconds: float) -> dict[str, Result]:
+def race(
+    workload: str, pythons: dict[str, str], rounds: int, seconds: float, setting: Setting
+) -> dict[str, Result]:
     """Lets the frameworks take turns."""
     has_dropout = WORKLOADS[workload] != WORKLOADS[workload].without_dropout()
     if has_dropout:
-        with started(workload, pythons, dropout="off") as (_, losses):
-            check_losses(workload, losses)
+        with started(workload, pythons, "off", setting) as (_, losses):
+            check_losses(workload, losses, setting)
 
     results = {name: Result() for name in pythons}
-    with started(workload, pythons, dropout="on") as (workers, losses):
+    with started(workload, pythons, "on", setting) as (workers, losses):
         if not has_dropout:
-            check_losses(workload, losses)
+            check_losses(workload, losses, setting)
         for name in tqdm(list(workers) * rounds, f"{workload}: timing", leave=False):
             time.sleep(PAUSE_SECONDS)
             print(seconds, file=workers[name].stdin, flush=True)
@@ -131,7 +145,7 @@ def print_report(races: dict[str, dict[str, Result]], pythons: dict[str, str]) -
         ([*cells(w, lambda r: f"{r.milliseconds:.4g}"), lead(races[w])] for w in races),
     )
     print_table(
-        ["Peak memory, MB", *titles], (cells(w, lambda r: f"{r.megabytes:.0f}") for w in races)
+        ["Peak host memory, MB", *titles], (cells(w, lambda r: f"{r.megabytes:.0f}") for w in races)
     )
     packages = {FRAMEWORKS[name].package: python for name, python in pythons.items()}
     print_table(
@@ -151,7 +165,14 @@ def main() -> None:
     parser = argparse.ArgumentParser("tools/benchmark", description=__doc__)
     add = parser.add_argument
     add("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
-    add("--frameworks", nargs="+", choices=FRAMEWORKS, default=FRAMEWORKS)
+    add("--frameworks", nargs="+", choices=FRAMEWORKS, help="default: all that can run")
+    add(
+        "--place",
+        choices=["cpu", "cuda", "simulated"],
+        default="cpu",
+        help="simulated rehearses cuda without a GPU, against PyTorch on the CPU",
+    )
+    add("--precision", choices=["float32", "tf32", "float16", "bfloat16"], default="float32")
     add("--rounds", type=int, default=9, help="turns that each framework gets (default: 9)")
     add("--seconds", type=float, default=0.5, help="the length of a turn (default: 0.5)")
     add("--threads", type=int, default=len(cores), help="default: one for each core")
@@ -159,6 +180,11 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1 or not 1 <= options.threads <= len(cores):
         parser.error(f"--rounds must be positive, and --threads from 1 to {len(cores)}")
+
+    setting = Setting(options.place, options.precision)
+    able = [name for name in FRAMEWORKS if name != "jax" or setting == Setting()]
+    if not set(options.frameworks or able) <= set(able):
+        parser.error("jax races only on the CPU, in float32")
 
     # Workers inherit these. JAX sizes its pool by the affinity alone.
     os.sched_setaffinity(0, cores[: options.threads])
@@ -169,9 +195,11 @@ def main() -> None:
 
     pythons = {
         name: sys.executable if name == OURS else options.peer_python or make_peer_environment()
-        for name in options.frameworks
+        for name in options.frameworks or able
     }
-    races = {w: race(w, pythons, options.rounds, options.seconds) for w in options.workloads}
+    races = {
+        w: race(w, pythons, options.rounds, options.seconds, setting) for w in options.workloads
+    }
     print_report(races, pythons)
 
 

@@ -8,6 +8,7 @@ import pkgutil
 import re
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from workloads import WORKLOADS, Step
@@ -30,9 +31,9 @@ def peak_megabytes() -> float:
     return int(kibibytes) * 1024 / 1e6
 
 
-def serve(trainer: str, name: str, dropout: str) -> None:
+def serve(trainer: str, name: str, dropout: str, place: str, precision: str) -> None:
     workload = WORKLOADS[name] if dropout == "on" else WORKLOADS[name].without_dropout()
-    step = pkgutil.resolve_name(trainer)(workload)
+    step = pkgutil.resolve_name(trainer)(replace(workload, place=place, precision=precision))
     print(json.dumps([step().item() for _ in range(CHECKED_STEPS)]), flush=True)
     for line in sys.stdin:
         print(json.dumps([seconds_per_step(step, float(line)), peak_megabytes()]), flush=True)

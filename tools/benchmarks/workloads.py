@@ -15,6 +15,7 @@ Step = Callable[[], Any]
 """Runs one training step, waits for its loss, and returns it."""
 
 MOMENTUM = 0.9
+LOSS_SCALE = 128.0  # The first one for float16: low enough that no framework skips a step.
 
 
 class Layers(Protocol):
@@ -163,6 +164,8 @@ class Workload:
     optimizer: Literal["sgd", "momentum", "adam"]
     learning_rate: float
     has_images: bool = False
+    place: str = "cpu"
+    precision: str = "float32"
 
     def without_dropout(self) -> "Workload":
         """Frameworks draw different masks, so this is the form in which their losses agree."""
