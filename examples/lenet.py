@@ -48,7 +48,7 @@ def lenet(x: fluid.Variable) -> fluid.Variable:
     return fluid.layers.fc(x, size=len(CLASSES), act="softmax")
 
 
-def train(data: Path, epochs: int, model: str) -> None:
+def train(exe: fluid.Executor, data: Path, epochs: int, model: str) -> None:
     train_images, train_labels = read(data, "train")
     test_images, test_labels = read(data, "t10k")
 
@@ -70,7 +70,6 @@ def train(data: Path, epochs: int, model: str) -> None:
     learning_rate = fluid.layers.polynomial_decay(0.003, steps, end_learning_rate=0)
     fluid.optimizer.Adam(learning_rate).minimize(loss)
 
-    exe = fluid.Executor(fluid.CPUPlace())
     exe.run(fluid.default_startup_program())
 
     for epoch in range(1, epochs + 1):
@@ -89,9 +88,8 @@ def train(data: Path, epochs: int, model: str) -> None:
     fluid.io.save_inference_model(model, ["image"], [probabilities], exe, test_program)
 
 
-def predict(data: Path, model: str) -> None:
+def predict(exe: fluid.Executor, data: Path, model: str) -> None:
     images, labels = (array[:8] for array in read(data, "t10k"))
-    exe = fluid.Executor(fluid.CPUPlace())
 
     # Parameters live in a scope. In a new one, all that is known comes from the saved files.
     with fluid.scope_guard(fluid.Scope()):
@@ -108,15 +106,17 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--data", type=Path, default="/usr/share/datasets/fashion-mnist")
     parser.add_argument("--model", help="the folder to save to (default: a temporary one)")
+    parser.add_argument("--use_gpu", action="store_true")
     options = parser.parse_args()
     if options.epochs < 1:
         parser.error(f"--epochs must be at least 1, not {options.epochs}")
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder. Install dataset-fashion-mnist with apt.")
 
+    exe = fluid.Executor(fluid.CUDAPlace(0) if options.use_gpu else fluid.CPUPlace())
     with tempfile.TemporaryDirectory() as temporary:
-        train(options.data, options.epochs, options.model or temporary)
-        predict(options.data, options.model or temporary)
+        train(exe, options.data, options.epochs, options.model or temporary)
+        predict(exe, options.data, options.model or temporary)
 
 
 if __name__ == "__main__":
