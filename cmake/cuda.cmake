@@ -18,5 +18,12 @@ endforeach()
 
 set(REFLUID_HAS_CUDA ON)
 set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "")
-set(CMAKE_CUDA_ARCHITECTURES 90-real CACHE STRING "The GPUs to compile for")
+if(SKBUILD)
+  # Code for one GPU runs on the later ones of its major version, and the driver compiles the last
+  # entry for those that are newer still.
+  set(architectures 75-real 80-real 90-real 100-real 110-real 120)
+else()
+  set(architectures 90-real)
+endif()
+set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile for")
 set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})

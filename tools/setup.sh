@@ -35,4 +35,4 @@ if [[ ! build/configured -nt tools/setup.sh ]]; then
     -DPython_EXECUTABLE="$PWD/.venv/bin/python"
   touch build/configured
 fi
-cmake --build build --target _core --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"

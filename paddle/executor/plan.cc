@@ -43,6 +43,11 @@ class PlanBuilder {
       return node->primitive->is_view() || node->As<prim::Input>() != nullptr ||
              node->As<prim::Constant>() != nullptr;
     });
+    // Feeds and weights go to their devices first, which leaves the kernels in long batches.
+    std::stable_partition(order.begin(), order.end(), [](const Node* node) {
+      return node->As<Transfer>() != nullptr && node->inputs.size() == 1 &&
+             node->inputs[0].node()->As<prim::Input>() != nullptr;
+    });
 
     for (int index = 0; index < order.size(); ++index) {
       for (const Value input : order[index]->inputs) last_use_[StorageOf(input)] = index;

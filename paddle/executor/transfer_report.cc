@@ -33,8 +33,9 @@ std::vector<std::string> DescribeTransfers(const Plan& plan) {
         }
       } else if (instruction.place == kHost) {
         const Origin& op = plan.graph->origins[instruction.node->origin];
-        lines.push_back(Describe(plan, instruction) +
-                        (op.op_type.empty() ? "" : Text(" (", op.op_type, ' ', op.location, ')')));
+        std::string& line = lines.emplace_back(Describe(plan, instruction));
+        if (!op.op_type.empty()) line += ", for " + op.op_type;
+        if (!op.location.empty()) line += " at " + op.location;
       }
     }
   }

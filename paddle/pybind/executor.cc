@@ -71,7 +71,13 @@ class PythonExecutor : public Host {
   }
 
   void Warn(const std::string& message) override {
-    if (PyErr_WarnEx(PyExc_UserWarning, message.c_str(), 2) != 0) throw py::error_already_set();
+    int level = 1;  // Of the nearest line that is not the package's.
+    py::object frame = py::module_::import("sys").attr("_getframe")();
+    for (; !frame.is_none(); frame = frame.attr("f_back"), ++level) {
+      const std::string module = py::str(frame.attr("f_globals").attr("get")("__name__"));
+      if (!module.starts_with("paddle.")) break;
+    }
+    if (PyErr_WarnEx(PyExc_UserWarning, message.c_str(), level) != 0) throw py::error_already_set();
   }
 
   void Compute(FunctionRef<void()> compute) override {

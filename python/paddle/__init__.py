@@ -6,7 +6,16 @@ from types import ModuleType
 from paddle import installation, version  # noqa: F401
 from paddle.batch import batch
 
-__all__ = ["batch", "dataset", "distributed", "enable_static", "fluid", "reader", "utils", "version"]
+__all__ = [
+    "batch",
+    "dataset",
+    "distributed",
+    "enable_static",
+    "fluid",
+    "reader",
+    "utils",
+    "version",
+]
 __version__ = version.full_version
 
 

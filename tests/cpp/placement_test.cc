@@ -34,5 +34,16 @@ TEST(PlacementTest, LiveBuffersNeverOverlap) {
   }
 }
 
+TEST(ArenaTest, ASizeThatCreepsUpSeldomMovesIt) {
+  int moves = 0;
+  for (size_t needed = 1000, held = 0; needed < 1'000'000; ++needed) {
+    if (needed <= held) continue;
+    held = GrownSize(held, needed);
+    EXPECT_LE(held, needed + needed / 4);
+    ++moves;
+  }
+  EXPECT_LT(moves, 40);
+}
+
 }  // namespace
 }  // namespace refluid

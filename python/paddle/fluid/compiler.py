@@ -79,7 +79,7 @@ class CompiledProgram:
         return self
 
     def _places_for(self, place: Place) -> list[Place]:
-        """Where an executor on `place` runs this. Read at the first run: scripts set CPU_NUM late."""
+        """Where an executor on `place` runs this. Read at the first run, for a late CPU_NUM."""
         if not self._is_data_parallel:
             return [place]
         if self._places is None:

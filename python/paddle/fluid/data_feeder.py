@@ -15,8 +15,8 @@ from paddle.fluid.framework import (
     cpu_places,
     default_main_program,
 )
-from paddle.reader.decorator import Reader, map_readers
 from paddle.fluid.places import DevicePlace
+from paddle.reader.decorator import Reader, map_readers
 
 __all__ = ["DataFeeder", "convert_dtype"]
 

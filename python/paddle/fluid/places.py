@@ -82,7 +82,7 @@ class SimulatedPlace(DevicePlace):
 
 
 class CUDAPinnedPlace:
-    """Host memory for tensors that are to be fed. Every feed to a GPU goes through pinned memory."""
+    """A place for tensors to feed. It is a hint: every feed goes through pinned memory."""
 
     def __repr__(self) -> str:
         return "CUDAPinnedPlace"

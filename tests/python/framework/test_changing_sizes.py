@@ -1,5 +1,6 @@
 import os
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,3 +89,25 @@ def test_a_forked_child_keeps_running(is_right):
         finally:
             os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.cpu_only
+def test_memory_levels_off_over_ten_thousand_shapes(exe):
+    x = fluid.data("x", [None, None, 8])
+    hidden = layers.fc(x, 8, num_flatten_dims=2, act="relu")
+    weights = layers.softmax(layers.matmul(hidden, hidden, transpose_y=True))
+    loss = layers.mean(layers.matmul(weights, hidden))
+    fluid.optimizer.Adam().minimize(loss)
+    exe.run(fluid.default_startup_program())
+    data = np.ones((400, 25, 8), "float32")
+    shapes = np.random.default_rng(0).permutation(np.argwhere(data[..., 0]) + 1)
+
+    def resident_bytes_after(part):
+        for rows, length in part:
+            exe.run(feed={"x": data[:rows, :length]}, fetch_list=[loss])
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    assert len(shapes) == 10_000
+    early = resident_bytes_after(shapes[:2000])
+    # A kilobyte for each of the later shapes would be twice this.
+    assert resident_bytes_after(shapes[2000:]) - early < 4 << 20

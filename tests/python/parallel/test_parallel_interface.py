@@ -74,7 +74,7 @@ def test_a_list_of_feeds(exe, x):
 def test_an_unknown_feed_warns_once(exe, x):
     with pytest.warns(UserWarning, match="'extra' is ignored") as caught:
         exe.run(on_places(2), {"x": column(1, 2), "extra": column(1)}, [x])
-    assert len(caught) == 1
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 @pytest.mark.parametrize("drop_last", [True, False])
