@@ -23,6 +23,10 @@ DEFINE_bool(refluid_init_allocated_mem, false, "Fill new GPU memory with NaNs.")
 DEFINE_bool(refluid_print_transfers, false, "Log what each new plan moves to and from GPUs.");
 DEFINE_string(refluid_kernel_cache_dir, "", "Where compiled GPU kernels are kept.");
 DEFINE_string(refluid_selected_gpus, "", "The GPUs that cuda_places() gives, as in 0,2.");
+DEFINE_int32(refluid_rpc_deadline, 180000, "Milliseconds to wait for a job's processes to start.");
+DEFINE_validator(refluid_rpc_deadline, [](const char*, int32_t ms) { return ms > 0; });
+DEFINE_int32(refluid_rpc_failure_timeout, 15000, "Milliseconds of silence that mean a lost peer.");
+DEFINE_validator(refluid_rpc_failure_timeout, [](const char*, int32_t ms) { return ms >= 100; });
 
 // Fluid's tuning knobs, which scripts set and which change nothing here.
 DEFINE_string(refluid_allocator_strategy, "auto_growth", "Ignored.");

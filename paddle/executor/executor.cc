@@ -6,6 +6,7 @@
 #include <random>
 
 #include "paddle/base/flags.h"
+#include "paddle/base/interrupt.h"
 #include "paddle/executor/feed.h"
 #include "paddle/executor/runner.h"
 
@@ -120,7 +121,11 @@ std::optional<std::vector<Tensor>> TryRun(const std::shared_ptr<Variant>& varian
         !request.refuse_lod || fetch.lod.empty(), "The fetch '", fetch.name,
         "' has a LoD, which an array cannot hold. Pass return_numpy=False to get a LoDTensor.");
   }
-  host.Compute([&] { runner->Run([&] { host.Poll(); }); });
+  const auto poll = [&] { host.Poll(); };
+  host.Compute([&] {
+    const Interruptible interruptible(poll);
+    runner->Run(poll);
+  });
   return runner->Finish(scope);
 }
 

@@ -19,6 +19,18 @@ struct Run {
   bool restarts_count = false;
 };
 
+// The ops that talk to other processes say which trainer this is. Trainer 0 draws as a lone one.
+Value KeyOfTrainer(const Program& program, Value key) {
+  for (const auto& op : program.block(0).ops) {
+    const auto found = op->attrs.find("trainer_id");
+    const auto* id = found == op->attrs.end() ? nullptr : std::get_if<int32_t>(&found->second);
+    if (id != nullptr && *id != 0) {
+      return Concat({key, Literal(std::vector<int64_t>{*id}, {1}, DType::kInt64)}, 0);
+    }
+  }
+  return key;
+}
+
 class BlockLowerer : public LoweringContext {
  public:
   BlockLowerer(Run& run, int block, BlockLowerer* outer = nullptr, Value iteration = {})
@@ -70,19 +82,20 @@ class BlockLowerer : public LoweringContext {
   Variables TakeWrites() { return std::move(writes_); }
 
   // A seeded program gives the same initial parameters on every run, and they restart the count, so
-  // that what follows repeats as well.
+  // that what follows repeats as well. Apart from those, each trainer of a job has its own numbers.
   Value RandomKey(const OpDesc& op) override {
     if (outer_ != nullptr) return Concat({outer_->RandomKey(op), iteration_}, 0);
     if (!run_.random_state) run_.random_state = run_.read(kRandomState).tensor;
     const int64_t program_seed = run_.program.random_seed();
-    if (program_seed == 0) return run_.random_state;
+    if (program_seed == 0) return KeyOfTrainer(run_.program, run_.random_state);
     const Value seed = Literal(std::vector{program_seed}, {1}, DType::kInt64);
     const bool initializes = std::ranges::any_of(AllNames(op.outputs), [&](const auto& name) {
       const VarDesc* var = run_.program.FindVar(0, name);
       return var != nullptr && var->is_parameter;
     });
     run_.restarts_count |= initializes;
-    return initializes ? seed : Concat({seed, Slice(run_.random_state, 0, 1, 1)}, 0);
+    if (initializes) return seed;
+    return KeyOfTrainer(run_.program, Concat({seed, Slice(run_.random_state, 0, 1, 1)}, 0));
   }
 
   LoweredBody LowerBody(int block, const Variables& given, const Names& wanted,

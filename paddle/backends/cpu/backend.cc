@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "paddle/backends/cpu/collectives.h"
 #include "paddle/backends/cpu/kernels.h"
 
 namespace refluid::cpu {
@@ -21,6 +22,7 @@ class HostBackend : public Backend {
         {"convolution", BindConvolution},
         {"cumulative_sum", BindCumulativeSum},
         {"extend_beams", BindExtendBeams},
+        {"finish_collective", BindFinishCollective},
         {"fused_loop", BindFusedLoop},
         {"gather", BindGather},
         {"iota", BindIota},
@@ -34,6 +36,7 @@ class HostBackend : public Backend {
         {"slice", BindSlice},
         {"softmax", BindSoftmax},
         {"softmax_loss", BindSoftmaxLoss},{"softmax_loss_gradient", BindSoftmaxLossGradient},{"top_indices", BindTopIndices},
+        {"start_collective", BindStartCollective},
         {"trace_beams", BindTraceBeams},
         {"transpose", BindTranspose},
         {"unique_rows", BindUniqueRows},

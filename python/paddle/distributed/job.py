@@ -24,6 +24,11 @@ class Job:
     server_endpoints: tuple[str, ...] = ()
     endpoint: str = ""  # This process's, if it has one.
 
+    @classmethod
+    def of_trainer(cls, rank: int, endpoints: tuple[str, ...]) -> "Job":
+        """A collective job."""
+        return cls(False, rank, len(endpoints), endpoints, (), endpoints[rank])
+
     @property
     def is_local(self) -> bool:
         return not self.server_endpoints and self.trainer_count == 1

@@ -15,6 +15,7 @@ from paddle.fluid.strategies import BuildStrategy, ExecutionStrategy
 __all__ = ["BuildStrategy", "CompiledProgram", "ExecutionStrategy"]
 
 _CUSTOMIZED = BuildStrategy.GradientScaleStrategy.Customized
+_ONE = BuildStrategy.GradientScaleStrategy.One
 
 
 class CompiledProgram:
@@ -31,6 +32,7 @@ class CompiledProgram:
         self._is_inference = False
         self._places: list[Place] | None = None
         self._seed_name: str | None = None
+        self._checked_revision: int | None = None
         self._share_vars_from: CompiledProgram | None = None
         self._scope: core.Scope | None = None  # That of the last run.
         self._replicated = lru_cache(maxsize=32)(_replicated)
@@ -93,7 +95,26 @@ class CompiledProgram:
                 f"sync_batch_norm needs one place, not {len(self._places)}. "
                 "One place gives its result."
             )
+        if self._checked_revision != (revision := self._program.desc.revision()):
+            self._check_trainers()
+            self._checked_revision = revision
         return self._places
+
+    def _check_trainers(self) -> None:
+        """Checks the strategy against the job that the program was transpiled for."""
+        strategy, ops = self._build_strategy, self._program.global_block().ops
+        is_transpiled = any(op.has_attr("trainer_id") for op in ops)
+        if strategy.num_trainers > 1 and self._seed_name and not is_transpiled:
+            raise core.PreconditionNotMetError(
+                f"num_trainers is {strategy.num_trainers}, but this program would train alone. "
+                "Pass it to DistributeTranspiler.transpile first."
+            )
+        if any(op.type == "c_allreduce_sum" for op in ops) and (
+            strategy.sync_batch_norm or strategy.gradient_scale_strategy is _ONE
+        ):
+            raise core.UnimplementedError(
+                "sync_batch_norm and GradientScaleStrategy.One do not work across trainers."
+            )
 
     def _simplest(self, place: Place, scope: core.Scope, feed: Feed) -> Program | CompiledProgram:
         """The plain program, if a run of it would do the same."""

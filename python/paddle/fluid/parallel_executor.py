@@ -27,7 +27,9 @@ class ParallelExecutor:
         trainer_id: int = 0,
         scope: core.Scope | None = None,
     ) -> None:
-        BuildStrategy(num_trainers=num_trainers, trainer_id=trainer_id)  # Checks them.
+        if (num_trainers, trainer_id) != (1, 0):
+            build_strategy = build_strategy or BuildStrategy()
+            build_strategy.num_trainers, build_strategy.trainer_id = num_trainers, trainer_id
         if not isinstance(share_vars_from, ParallelExecutor | None):
             raise TypeError(
                 "share_vars_from must be a ParallelExecutor, "

@@ -13,8 +13,6 @@ _FIXED = {
     "_dry_run": False,
     "async_mode": False,
     "num_iteration_per_run": 1,
-    "num_trainers": 1,
-    "trainer_id": 0,
 }
 
 
@@ -43,7 +41,7 @@ class _Strategy:
         if name in _FIXED and value != _FIXED[name]:
             raise core.UnimplementedError(
                 f"{type(self).__name__}.{name} can only be {_FIXED[name]}, not {value!r}: "
-                "a run is one synchronous step in one process."
+                "a run is one synchronous step."
             )
         super().__setattr__(name, _ENUMS[name](value) if name in _ENUMS else value)
 

@@ -21,6 +21,7 @@ TESTED_IN_PROGRAMS = {
     *("feed", "fetch"),
     *("while", "conditional_block"),
     *("write_to_array", "read_from_array", "lod_array_length", "beam_search_decode"),
+    *("c_allreduce_sum", "c_broadcast", "c_allgather"),  # In collectives/.
 }
 
 # (name, place, flags). The float32 results of each are held against the float64 ones.

@@ -160,8 +160,8 @@ def test_saving_and_loading_take_a_compiled_program(exe, x, tmp_path):
 
 def test_options_that_cannot_work_raise(exe, x):
     strategy = fluid.BuildStrategy()
-    with pytest.raises(NotImplementedError, match="num_trainers can only be 1, not 2"):
-        strategy.num_trainers = 2
+    with pytest.raises(NotImplementedError, match="async_mode can only be False, not True"):
+        strategy.async_mode = True
     with pytest.raises(NotImplementedError, match="num_iteration_per_run"):
         fluid.ExecutionStrategy().num_iteration_per_run = 4
     with pytest.raises(AttributeError):
@@ -171,8 +171,6 @@ def test_options_that_cannot_work_raise(exe, x):
     strategy.sync_batch_norm = True
     with pytest.raises(NotImplementedError, match="sync_batch_norm"):
         exe.run(on_places(2, build_strategy=strategy))
-    with pytest.raises(NotImplementedError, match="trainer_id"):
-        fluid.ParallelExecutor(False, trainer_id=1)
     with pytest.raises(RuntimeError, match="already called"):
         on_places(2).with_data_parallel()
     with pytest.raises(ValueError, match="places must be"):

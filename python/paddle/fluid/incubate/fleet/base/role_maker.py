@@ -139,7 +139,7 @@ class UserDefinedCollectiveRoleMaker(RoleMakerBase):
     def __init__(self, current_id: int = 0, worker_endpoints: Sequence[str] | None = None) -> None:
         trainers = _endpoints("worker_endpoints", worker_endpoints)
         _check_id(current_id, len(trainers))
-        self._job = Job(False, current_id, len(trainers), trainers, (), trainers[current_id])
+        self._job = Job.of_trainer(current_id, trainers)
 
 
 def _endpoints(name: str, endpoints: Sequence[str] | None) -> tuple[str, ...]:
