@@ -106,7 +106,20 @@ class Layers:
         return fluid.layers.mean(losses)
 
 
-def trainer(workload: Workload) -> Callable[[Batch], Tensor]:
+def minimize(workload: Workload, loss: Tensor) -> None:
+    optimizer = OPTIMIZERS[workload.optimizer](workload.learning_rate)
+    decorate = partial(fluid.contrib.mixed_precision.decorate, optimizer)
+    if workload.precision == "float16":
+        decorate(init_loss_scaling=LOSS_SCALE).minimize(loss)
+    elif workload.precision == "bfloat16":
+        decorate(init_loss_scaling=1, use_dynamic_loss_scaling=False, use_bf16=True).minimize(loss)
+    else:
+        optimizer.minimize(loss)
+
+
+def trainer(
+    workload: Workload, minimize: Callable[[Workload, Tensor], None] = minimize
+) -> Callable[[Batch], Tensor]:
     """Gives a step for batches of any shape."""
     program, startup, layers = fluid.Program(), fluid.Program(), Layers()
     with fluid.program_guard(program, startup):
@@ -124,17 +137,6 @@ def trainer(workload: Workload) -> Callable[[Batch], Tensor]:
         fluid.global_scope().var(name).get_tensor().set(make(), exe.place)
     names = [variable.name for variable in inputs]
     return lambda batch: exe.run(program, feed=dict(zip(names, batch)), fetch_list=[loss])[0]
-
-
-def minimize(workload: Workload, loss: Tensor) -> None:
-    optimizer = OPTIMIZERS[workload.optimizer](workload.learning_rate)
-    decorate = partial(fluid.contrib.mixed_precision.decorate, optimizer)
-    if workload.precision == "float16":
-        decorate(init_loss_scaling=LOSS_SCALE).minimize(loss)
-    elif workload.precision == "bfloat16":
-        decorate(init_loss_scaling=1, use_dynamic_loss_scaling=False, use_bf16=True).minimize(loss)
-    else:
-        optimizer.minimize(loss)
 
 
 def declared_shape(workload: Workload, array: Tensor) -> list[int | None]:

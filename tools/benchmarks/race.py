@@ -160,6 +160,13 @@ def make_peer_environment() -> str:
     return str(folder / "bin" / "python")
 
 
+def pythons_for(frameworks: Iterable[str], peer_python: str | None) -> dict[str, str]:
+    return {
+        name: sys.executable if name == OURS else peer_python or make_peer_environment()
+        for name in frameworks
+    }
+
+
 def main() -> None:
     cores = sorted(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser("tools/benchmark", description=__doc__)
@@ -193,10 +200,7 @@ def main() -> None:
         FLAGS_paddle_num_threads=threads, OMP_NUM_THREADS=threads, JAX_PLATFORMS="cpu"
     )
 
-    pythons = {
-        name: sys.executable if name == OURS else options.peer_python or make_peer_environment()
-        for name in options.frameworks or able
-    }
+    pythons = pythons_for(options.frameworks or able, options.peer_python)
     races = {
         w: race(w, pythons, options.rounds, options.seconds, setting) for w in options.workloads
     }
