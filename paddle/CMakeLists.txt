@@ -20,6 +20,7 @@ target_link_libraries(refluid PRIVATE Eigen3::Eigen protobuf::libprotobuf PkgCon
 ship_library(refluid ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 add_subdirectory(distributed/collective)
+add_subdirectory(distributed/parameter_server)
 
 if(REFLUID_HAS_CUDA)
   add_subdirectory(backends/cuda)

@@ -80,6 +80,7 @@ class BlockLowerer : public LoweringContext {
   }
 
   Variables TakeWrites() { return std::move(writes_); }
+  const Program* program() const override { return &run_.program; }
 
   // A seeded program gives the same initial parameters on every run, and they restart the count, so
   // that what follows repeats as well. Apart from those, each trainer of a job has its own numbers.

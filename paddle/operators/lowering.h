@@ -14,6 +14,7 @@
 
 namespace refluid {
 
+class Program;
 struct OpDesc;
 
 struct LoweredBody;
@@ -27,6 +28,9 @@ class LoweringContext {
 
   // Whether only the declared shapes are being inferred.
   virtual bool at_build_time() const { return false; }
+
+  // The program that the op is in. Null at build time.
+  virtual const Program* program() const { return nullptr; }
 
   // The int64 vector that the op's random numbers come from.
   virtual Value RandomKey(const OpDesc& op) = 0;

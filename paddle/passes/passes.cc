@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "paddle/base/flags.h"
+#include "paddle/passes/join_remote_rows.h"
 
 namespace refluid {
 
@@ -32,6 +33,7 @@ void Optimize(Graph& graph, const Backend& backend) {
       {"SinkTransposes", SinkTransposes},
       {"Simplify", Simplify},
       {"ShareEqualNodes", ShareEqualNodes},
+      {"JoinRemoteRows", JoinRemoteRows},
       {"FuseLoops", FuseLoops},
   };
   const Flags flags = CurrentFlags();

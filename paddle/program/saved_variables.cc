@@ -31,16 +31,29 @@ void WriteNumbers(const std::vector<int64_t>& numbers, ByteSink sink) {
   sink({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(int64_t)});
 }
 
-void WriteBody(const Tensor& tensor, ByteSink sink) {
-  Require<ErrorKind::kPrecondition>(tensor.initialized(), "The tensor to save holds no value.");
+void WriteType(DType dtype, const Shape& shape, ByteSink sink) {
   proto::VarType::TensorDesc desc;
-  desc.set_data_type(static_cast<proto::VarType::Type>(tensor.dtype()));
-  desc.mutable_dims()->Add(tensor.shape().begin(), tensor.shape().end());
+  desc.set_data_type(static_cast<proto::VarType::Type>(dtype));
+  desc.mutable_dims()->Add(shape.begin(), shape.end());
   const std::string desc_bytes = desc.SerializeAsString();
 
   WriteNumber(kVersion, sink);
   WriteNumber<uint32_t>(desc_bytes.size(), sink);
   sink(desc_bytes);
+}
+
+void WriteLod(const Lod& lod, ByteSink sink) {
+  WriteNumber(kVersion, sink);
+  WriteNumber<uint64_t>(lod.size(), sink);
+  for (const auto& level : lod) {
+    WriteNumber<uint64_t>(level.size() * sizeof(int64_t), sink);
+    WriteNumbers(level, sink);
+  }
+}
+
+void WriteBody(const Tensor& tensor, ByteSink sink) {
+  Require<ErrorKind::kPrecondition>(tensor.initialized(), "The tensor to save holds no value.");
+  WriteType(tensor.dtype(), tensor.shape(), sink);
   sink({tensor.On(nullptr).data<char>(), tensor.bytes()});
 }
 
@@ -57,13 +70,16 @@ std::string FaultOf(const SelectedRows& selected) {
 void WriteRecord(const Tensor& tensor, ByteSink sink) {
   const std::string fault = FaultOf(tensor);
   Require(fault.empty(), "Cannot save a tensor with a wrong LoD: ", fault);
-  WriteNumber(kVersion, sink);
-  WriteNumber<uint64_t>(tensor.lod().size(), sink);
-  for (const auto& level : tensor.lod()) {
-    WriteNumber<uint64_t>(level.size() * sizeof(int64_t), sink);
-    WriteNumbers(level, sink);
-  }
+  WriteLod(tensor.lod(), sink);
   WriteBody(tensor, sink);
+}
+
+std::string TensorRecordHeader(DType dtype, const Shape& shape) {
+  std::string header;
+  const auto append = [&](std::string_view bytes) { header += bytes; };
+  WriteLod({}, append);
+  WriteType(dtype, shape, append);
+  return header;
 }
 
 void WriteRecord(const SelectedRows& selected, ByteSink sink) {

@@ -21,6 +21,9 @@ using ByteSink = FunctionRef<void(std::string_view)>;
 void WriteRecord(const Tensor& tensor, ByteSink sink);
 void WriteRecord(const SelectedRows& selected, ByteSink sink);
 
+// The record of a tensor with no LoD, up to its elements.
+std::string TensorRecordHeader(DType dtype, const Shape& shape);
+
 // Reads records one after another. It checks every length against the bytes that are left before
 // it allocates, so any input gives either values or an Error that names the file.
 class RecordReader {

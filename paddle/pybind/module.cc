@@ -77,5 +77,6 @@ PYBIND11_MODULE(_core, module) {
   BindTensors(module);
   BindExecutor(module);
   BindSavedVariables(module);
+  BindParameterServers(module);
   BindMultiSlot(module);
 }

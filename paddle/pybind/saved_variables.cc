@@ -1,5 +1,6 @@
 #include "paddle/program/saved_variables.h"
 
+#include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
 #include "paddle/pybind/bindings.h"
@@ -24,6 +25,9 @@ void WriteToFile(Value value, const py::object& file) {
 void BindSavedVariables(py::module_& module) {
   module.def("write_record", WriteToFile<Tensor>);
   module.def("write_record", WriteToFile<SelectedRows>);
+  module.def("tensor_record_header", [](int dtype, const Shape& shape) {
+    return py::bytes(TensorRecordHeader(DTypeFromNumber(dtype), shape));
+  });
   module.def("describe_file", DescribeFile);
 
   using Released = py::call_guard<WithoutGil>;

@@ -4,6 +4,7 @@
 
 #include "paddle/backends/cpu/collectives.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/parameter_servers.h"
 
 namespace refluid::cpu {
 namespace {
@@ -26,12 +27,18 @@ class HostBackend : public Backend {
         {"fused_loop", BindFusedLoop},
         {"gather", BindGather},
         {"iota", BindIota},
+        {"join_job", BindJoinJob},
         {"layer_norm", BindLayerNorm},{"layer_norm_gradient", BindLayerNormGradient},{"map", BindMap},
         {"matmul", BindMatMul},
         {"max_pool", BindMaxPool},
         {"random_mask", BindRandomMask},{"random_uniform", BindRandomUniform},
+        {"random_rows", BindRandomRows},
+        {"receive", BindReceive},
         {"reduce", BindReduce},
+        {"remote_rows", BindRemoteRows},
         {"scatter", BindScatter},
+        {"send", BindSend},
+        {"serve", BindServe},
         {"size_vector", BindSizeVector},
         {"slice", BindSlice},
         {"softmax", BindSoftmax},

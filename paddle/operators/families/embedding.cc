@@ -1,3 +1,4 @@
+#include "paddle/graph/builder/shards.h"
 #include "paddle/operators/lowering.h"
 
 namespace refluid {
@@ -17,11 +18,13 @@ Value RowsOf(const Lowering& op, Value ids) {
 
 Value LookUp(const Lowering& op, Value ids) {
   const Value table = op.In("W");
-  Require(table.rank() == 2, "W has shape ", table.shape(), ", but must be [ids, width].");
+  Require(table.rank() == 2 || IsStandIn(table), "W has shape ", table.shape(),
+          ", but must be [ids, width].");
   RequireInteger(ids, "Ids");
   CheckRange(op.In("Ids"), table.dim(0), Text("embedding table '", op.InputName("W"), "': id"),
              PaddingId(op));
-  return GatherRows(table, RowsOf(op, ids));
+  return IsStandIn(table) ? GatherRemoteRows(op.InputName("W"), table, RowsOf(op, ids))
+                          : GatherRows(table, RowsOf(op, ids));
 }
 
 void LowerLookupTable(Lowering& op) {
@@ -32,11 +35,11 @@ void LowerLookupTable(Lowering& op) {
 }
 
 void TableGradient(GradientLowering& op) {
-  if (!op.Bool("is_sparse")) return op.Derive();
   const Value table = op.In("W");
+  if (!op.Bool("is_sparse") && !IsStandIn(table)) return op.Derive();
   const Dim count = op.In("Ids").size();
   op.Set("W", SparseRows{.rows = RowsOf(op, Reshape(op.In("Ids"), {count})),
-                         .values = Reshape(op.OutGrad("Out"), {count, table.dim(1)}),
+                         .values = Reshape(op.OutGrad("Out"), {count, table.dim(-1)}),
                          .height = table.dim(0)});
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, ClassVar, overload
+from typing import IO, Any, ClassVar, TypeAlias, overload
 
 import numpy.typing as npt
 
@@ -89,6 +89,7 @@ class RecordReader:
     def require_end(self) -> None: ...
 
 def write_record(value: LoDTensor | SelectedRows, file: IO[bytes]) -> None: ...
+def tensor_record_header(dtype: int, shape: Sequence[int]) -> bytes: ...
 def describe_file(head: bytes) -> str:
     """What a file that starts with these 512 bytes looks like, such as "a zip archive"."""
 
@@ -106,6 +107,18 @@ class Samples:
     def clear(self) -> None: ...
     def batch(self, first: int, count: int) -> list[LoDTensor]: ...
     def __len__(self) -> int: ...
+
+# A variable's name, its contiguous values and, if they are only some of its rows, which.
+_Parcel: TypeAlias = tuple[str, npt.NDArray[Any], npt.NDArray[Any] | None]
+
+def stored_variables() -> dict[str, str]:
+    """The kind of each variable on this trainer's servers: "state", "table" or "initial"."""
+
+def receive_from_servers(parcels: Sequence[_Parcel]) -> None: ...
+def load_on_servers(parcels: Sequence[_Parcel]) -> bool:
+    """False if it was skipped, since the job trained before this process joined."""
+
+def leave_job() -> None: ...
 
 class OpRole:
     Forward: ClassVar[OpRole]

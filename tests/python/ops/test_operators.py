@@ -16,12 +16,13 @@ from paddle.fluid.single_op import Input, SingleOp
 SCHEMAS = {schema["type"]: schema for schema in core.operator_schemas()}
 CASES = load_cases()
 
-# These mean nothing alone. saving/ tests the first line, and control_flow/ the others.
+# These mean nothing alone. saving/, control_flow/ and parameter_servers/ test them.
 TESTED_IN_PROGRAMS = {
     *("feed", "fetch"),
     *("while", "conditional_block"),
     *("write_to_array", "read_from_array", "lod_array_length", "beam_search_decode"),
     *("c_allreduce_sum", "c_broadcast", "c_allgather"),  # In collectives/.
+    *("join_servers", "send", "recv", "listen_and_serv"),
 }
 
 # (name, place, flags). The float32 results of each are held against the float64 ones.
