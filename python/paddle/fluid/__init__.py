@@ -24,6 +24,7 @@ from paddle.fluid import (
     profiler,
     reader,
     regularizer,
+    transpiler,
     unique_name,
     wrapped_decorator,
 )
@@ -65,6 +66,7 @@ from paddle.fluid.lod_tensor import create_lod_tensor, create_random_int_lodtens
 from paddle.fluid.memory_hints import memory_optimize, release_memory
 from paddle.fluid.parallel_executor import ParallelExecutor
 from paddle.fluid.param_attr import ParamAttr
+from paddle.fluid.transpiler import DistributeTranspiler, DistributeTranspilerConfig
 
 Tensor = LoDTensor
 
@@ -76,6 +78,8 @@ __all__ = [
     "CompiledProgram",
     "DataFeeder",
     "DatasetFactory",
+    "DistributeTranspiler",
+    "DistributeTranspilerConfig",
     "ExecutionStrategy",
     "Executor",
     "InMemoryDataset",
@@ -139,6 +143,7 @@ __all__ = [
     "scope_guard",
     "set_flags",
     "set_program_state",
+    "transpiler",
     "unique_name",
     "wrapped_decorator",
 ]

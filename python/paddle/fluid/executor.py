@@ -162,7 +162,11 @@ class Executor:
         run_steps(self.run, program, dataset, scope, thread, progress, for_test=True)
 
     def close(self) -> None:
-        """Frees the compiled plans and their memory, and raises a GPU's error that is still due."""
+        """Frees the compiled plans and their memory, and raises a GPU's error that is still due.
+
+        In a trainer, it also tells the parameter servers that this process has finished.
+        """
+        _core.leave_job()
         self._pruned.cache_clear()
         for engine in self._engines.values():
             engine.close()

@@ -24,6 +24,7 @@ from paddle.fluid.io.selection import (
     program_or_default,
     select,
 )
+from paddle.fluid.io.servers import whole_variables
 from paddle.utils import array_pickle
 
 __all__ = ["load", "load_program_state", "save", "set_program_state"]
@@ -66,13 +67,16 @@ def load(
     """
     variables = select(program, lambda var: is_parameter(var) or is_belong_to_optimizer(var))
     if (values := _read_pickles(model_path)) is not None:
-        wanted = {var.name for var in variables} | {core.RANDOM_STATE}
-        check_fit(variables, values, model_path, sorted(values.keys() - wanted))
-        assign({name: value for name, value in values.items() if name in wanted})
+        whole = whole_variables(variables)
+        wanted = {var.name for var in whole} | {core.RANDOM_STATE}
+        check_fit(whole, values, model_path, sorted(values.keys() - wanted))
+        values = {name: value for name, value in values.items() if name in wanted}
     elif os.path.isdir(model_path):
-        _load_found(select(program, is_persistable), Path(model_path))
+        variables = select(program, is_persistable)
+        values = _read_found(whole_variables(variables), Path(model_path))
     else:
-        assign(_read_combined(model_path, var_list))
+        values = _read_combined(model_path, var_list)
+    assign(values, variables)
 
 
 def load_program_state(model_path: PathLike, var_list: Iterable[Variable] | None = None) -> State:
@@ -94,17 +98,19 @@ def load_program_state(model_path: PathLike, var_list: Iterable[Variable] | None
 
 def set_program_state(program: AnyProgram, state_dict: Mapping[str, npt.ArrayLike]) -> None:
     """Sets the program's variables that `state_dict` names, and warns of its other names."""
-    variables = select(program, lambda var: is_persistable(var) and var.name in state_dict)
+    persistables = select(program, is_persistable)
+    whole = whole_variables(persistables)
+    variables = [var for var in whole if var.name in state_dict]
     wanted = {var.name for var in variables} | {core.RANDOM_STATE}
     values = {name: _as_tensor(name, state_dict[name]) for name in wanted & state_dict.keys()}
     check_fit(variables, values, "the state")
     if unused := sorted(state_dict.keys() - wanted):
-        missing = [var.name for var in select(program, is_persistable) if var.name not in wanted]
+        missing = [var.name for var in whole if var.name not in wanted]
         _warn_of_names("The state", missing, unused, stacklevel=3)
-    assign(values)
+    assign(values, persistables)
 
 
-def _load_found(variables: Sequence[Variable], folder: Path) -> None:
+def _read_found(variables: Sequence[Variable], folder: Path) -> dict[str, Value]:
     with snapshot(folder) as saved:
         found = [var for var in variables if saved.has(var.name)]
         # With none found, asking for all of them gives the error that explains it.
@@ -115,7 +121,7 @@ def _load_found(variables: Sequence[Variable], folder: Path) -> None:
             _warn_of_names(folder, missing, unused, stacklevel=4)
         if not missing:  # Else this is a new run from pretrained weights.
             values |= record_files.read_random_state(saved, None)
-    assign(values)
+    return values
 
 
 def _warn_of_names(source: object, missing: list[str], unused: list[str], stacklevel: int) -> None:

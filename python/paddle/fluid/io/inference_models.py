@@ -95,7 +95,8 @@ def load_inference_model(
         with snapshot(Path(dirname)) as saved:
             program = _read_program(saved, _base_name(model_filename) or "__model__")
             if variables := select(program, is_persistable):
-                assign(record_files.read_variables(saved, variables, _base_name(params_filename)))
+                values = record_files.read_variables(saved, variables, _base_name(params_filename))
+                assign(values, variables)
     elif isinstance(model_filename, bytes):
         program = _parse_program(model_filename, "model_filename")
         if variables := select(program, is_persistable):

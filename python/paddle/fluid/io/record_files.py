@@ -13,6 +13,7 @@ from paddle.fluid import _core, core
 from paddle.fluid.framework import Variable, VarType
 from paddle.fluid.io.atomic_folder import Snapshot, Writer
 from paddle.fluid.io.scope_values import Value, check_fit, random_state
+from paddle.fluid.io.tables import RemoteTable, SpreadVariable
 
 __all__ = [
     "describe_file",
@@ -32,7 +33,7 @@ _RANDOM_STATE_SUFFIX = "__random_state__"
 def variable_files(values: Mapping[str, Value], filename: str | None) -> dict[str, Writer]:
     """The files that hold `values`: one called `filename`, or else one for each."""
     if filename is None:
-        return {name: partial(_core.write_record, value) for name, value in values.items()}
+        return {name: partial(_write_record, value) for name, value in values.items()}
     return {filename: partial(write_combined, values)}
 
 
@@ -42,7 +43,7 @@ def write_combined(values: Mapping[str, Value], file: IO[bytes]) -> None:
             raise core.InvalidTypeError(
                 f"{name} is SelectedRows, which a combined file cannot hold. Give no file name."
             )
-        _core.write_record(values[name], file)
+        _write_record(values[name], file)
 
 
 def read_variables(
@@ -56,7 +57,7 @@ def read_variables(
     for var in variables:
         try:
             if saved.has(var.name):
-                values[var.name] = _read_record(saved.path(var.name), var.type)
+                values[var.name] = _read_variable(saved.path(var.name), var)
             readable.append(var)
         except core.EnforceNotMet as error:
             faults.append(str(error))
@@ -123,6 +124,19 @@ def read_random_state(saved: Snapshot, beside: str | None) -> dict[str, Value]:
     state = _read_record(saved.path(name))
     check_fit([], {core.RANDOM_STATE: state}, saved.path(name))
     return {core.RANDOM_STATE: state}
+
+
+def _write_record(value: Value, file: IO[bytes]) -> None:
+    if isinstance(value, RemoteTable):
+        value.write_record(file)
+    else:
+        assert isinstance(value, core.LoDTensor | core.SelectedRows)
+        _core.write_record(value, file)
+
+
+def _read_variable(path: Path, var: Variable) -> Value:
+    mapped = var.map_file(path) if isinstance(var, SpreadVariable) else None
+    return _read_record(path, var.type) if mapped is None else mapped
 
 
 def _read_record(path: Path, kind: VarType = VarType.LOD_TENSOR) -> Value:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -12,6 +12,7 @@ from paddle.fluid import core
 from paddle.fluid.executor import global_scope
 from paddle.fluid.framework import Program, Variable, VarType, convert_dtype
 from paddle.fluid.io.selection import program_or_default
+from paddle.fluid.io.servers import Value, gather, scatter
 
 __all__ = [
     "Value",
@@ -23,8 +24,6 @@ __all__ = [
     "random_state",
     "values_of",
 ]
-
-Value: TypeAlias = core.LoDTensor | core.SelectedRows
 
 _RANDOM_STATE_TYPE = (VarType.INT64, [2])
 
@@ -41,11 +40,11 @@ def get_parameter_value_by_name(
     return get_parameter_value(program_or_default(program).global_block().var(name), executor)
 
 
-def values_of(variables: Iterable[Variable]) -> dict[str, Value]:
-    """The variables' values by name, not copied. Raises if any has none."""
-    values: dict[str, Value] = {}
+def values_of(variables: Sequence[Variable]) -> dict[str, Value]:
+    """The variables' values by name, not copied unless servers have them. Raises if any has none."""
+    values = gather(variables)
     empty = []
-    for var in variables:
+    for var in [var for var in variables if var.name not in values]:
         slot = global_scope().find_var(var.name)
         if slot is None or not slot._is_initialized():
             empty.append(var.name)
@@ -96,8 +95,9 @@ def check_fit(
         raise core.InvalidArgumentError("\n  ".join([f"Nothing was loaded from {source}.", *lines]))
 
 
-def assign(values: Mapping[str, Value]) -> None:
-    """Hands `values` over to the global scope."""
+def assign(values: Mapping[str, Value], variables: Sequence[Variable]) -> None:
+    """Hands `values`, which were read for the `whole_variables` of these, to the global scope."""
+    values = scatter(values, variables)
     # Finding a target can fail, so all are found before any changes.
     pairs = [(_target_of(name, value), value) for name, value in values.items()]
     for target, value in pairs:

@@ -6,6 +6,7 @@ from paddle.fluid.compiler import CompiledProgram
 from paddle.fluid.framework import Parameter, Program, Variable, VarType, default_main_program
 
 __all__ = [
+    "JOB_PREFIX",
     "AnyProgram",
     "Predicate",
     "get_program_parameter",
@@ -20,6 +21,8 @@ __all__ = [
 AnyProgram = Program | CompiledProgram
 Predicate = Callable[[Variable], object]
 
+# Persistables with this prefix belong to a running job, and are no part of a checkpoint.
+JOB_PREFIX = "@JOB@"
 _KINDS_WITHOUT_VALUE = (VarType.FEED_MINIBATCH, VarType.FETCH_LIST, VarType.READER, VarType.RAW)
 
 
@@ -30,7 +33,7 @@ def is_parameter(var: Variable) -> bool:
 
 def is_persistable(var: Variable) -> bool:
     """Whether `var` keeps a value between runs."""
-    return var.persistable and var.type not in _KINDS_WITHOUT_VALUE
+    return var.persistable and _can_be_saved(var)
 
 
 def is_belong_to_optimizer(var: Variable) -> bool:
@@ -70,6 +73,10 @@ def select(
     for var in [variables] if isinstance(variables, Variable) else variables:
         if not isinstance(var, Variable):
             raise TypeError(f"Expected Variables, but got {type(var).__name__}: {var!r}.")
-        if var.type not in _KINDS_WITHOUT_VALUE:
+        if _can_be_saved(var):
             by_name.setdefault(var.name, var)
     return [by_name[name] for name in sorted(by_name)]
+
+
+def _can_be_saved(var: Variable) -> bool:
+    return var.type not in _KINDS_WITHOUT_VALUE and not var.name.startswith(JOB_PREFIX)

@@ -15,6 +15,7 @@ from paddle.fluid.io import record_files
 from paddle.fluid.io.atomic_folder import PathLike, snapshot, write_files
 from paddle.fluid.io.scope_values import assign, values_of
 from paddle.fluid.io.selection import AnyProgram, Predicate, is_parameter, is_persistable, select
+from paddle.fluid.io.servers import whole_variables
 
 __all__ = [
     "load_params",
@@ -125,18 +126,19 @@ def load_selected(
     filename: PathLike | bytes | None,
     resumable: bool = False,
 ) -> None:
+    whole = whole_variables(variables)
     if not variables:
         warnings.warn("Nothing was loaded: no variable of the program was chosen.", stacklevel=3)
     elif isinstance(filename, bytes):
-        assign(record_files.read_combined(_core.RecordReader(filename), variables, "memory"))
+        assign(record_files.read_combined(_core.RecordReader(filename), whole, "memory"), variables)
     elif dirname is None and filename is None:
         raise core.InvalidArgumentError("Loading needs a dirname or a filename, but both are None.")
     else:
         folder, name = _locate(dirname, filename)
         with snapshot(folder) as saved:
-            values = record_files.read_variables(saved, variables, name)
+            values = record_files.read_variables(saved, whole, name)
             side_values = record_files.read_random_state(saved, name) if resumable else {}
-        assign(values | side_values)
+        assign(values | side_values, variables)
 
 
 def _locate(dirname: PathLike | None, filename: PathLike | None) -> tuple[Path, str | None]:

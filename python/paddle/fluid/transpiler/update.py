@@ -1,0 +1,125 @@
+"""Finding the update in a program: the ops that move to the servers, and what they need."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from paddle.fluid import core, unique_name
+from paddle.fluid.clip import GradientClipByGlobalNorm
+from paddle.fluid.framework import Block, Operator, Program, program_guard
+from paddle.fluid.layers import assign
+
+__all__ = ["NOTHING_TO_UPDATE", "Update", "find_update", "marked_pairs", "written_state"]
+
+NOTHING_TO_UPDATE = "The program updates nothing. Call minimize before transpile."
+
+_CONSTANTS = ("fill_constant", "assign_value")
+
+
+@dataclass
+class Update:
+    """One step of training, from the gradients on."""
+
+    block: Block  # It declares the variables, and is not the user's.
+    ops: list[Operator]
+    gradients: dict[str, str]  # The parameter of each gradient that the ops read.
+    values: list[str]  # What else they read and do not write.
+    state: list[str]  # The persistables that they write.
+
+
+def find_update(program: Program) -> Update:
+    """The optimize ops, with those that compute their inputs from the state alone."""
+    block = program.clone().global_block()
+    _require_no_nested_update(block.program)
+    optimize_ops = [op for op in block.ops if op._is_optimize_op()]
+    state = written_state(optimize_ops)
+    if not state:
+        raise core.PreconditionNotMetError(NOTHING_TO_UPDATE)
+    moved = set(optimize_ops) | _helpers(block, set(state))
+    inputs = _inputs(block, moved, set(state))
+    parameter_of = {gradient: param for op in block.ops for param, gradient in marked_pairs(op)}
+    gradients = {name: parameter_of[name] for name in inputs if parameter_of.get(name) in state}
+    values = [name for name in inputs if name not in gradients]
+    # A schedule's count goes too, so that a restarted trainer can have it back.
+    schedule = [op for op in block.ops if op._has_role(core.OpRole.LRSched) and op not in moved]
+    values += [name for name in written_state(schedule) if name not in values]
+    ops = [plain for op in list(block.ops) if op in moved for plain in _spelled_out(op)]
+    return Update(block, ops, gradients, values, state)
+
+
+def written_state(ops: list[Operator]) -> list[str]:
+    """The persistables that the ops write."""
+    written = (op.block.var(name) for op in ops for name in op.output_arg_names)
+    return list(dict.fromkeys(var.name for var in written if var.persistable))
+
+
+def marked_pairs(op: Operator) -> Iterator[tuple[str, str]]:
+    """The parameters and gradients that an op is marked as working on."""
+    names = op.attr("op_role_var") if op.has_attr("op_role_var") else []
+    return zip(names[::2], names[1::2])
+
+
+def _require_no_nested_update(program: Program) -> None:
+    for block in program.blocks:
+        for op in block.ops:
+            if op._is_optimize_op() and (block.idx > 0 or op.has_attr("sub_block")):
+                raise core.UnimplementedError(
+                    f"Parameter servers cannot run an update with a loop or a branch ({op.type})."
+                )
+
+
+def _helpers(block: Block, state: set[str]) -> set[Operator]:
+    """The other ops that the optimize ops need, and that a server can run from its own state."""
+    makers: dict[str, set[Operator]] = {name: set() for name in state}
+    helpers: set[Operator] = set()
+    for op in block.ops:
+        inputs, outputs = op.input_arg_names, op.output_arg_names
+        needed = {maker for name in inputs for maker in makers.get(name, ())}
+        if op._is_optimize_op():
+            helpers |= needed
+            makers |= {name: set() for name in outputs}
+        elif _is_repeatable(op) and all(name in makers for name in inputs):
+            makers |= {name: needed | {op} for name in outputs}
+        else:
+            for name in outputs:
+                makers.pop(name, None)
+    return helpers
+
+
+def _is_repeatable(op: Operator) -> bool:
+    return (
+        bool(op.input_arg_names or op.type in _CONSTANTS)
+        and not (op.has_attr("seed") or op.has_attr("sub_block"))
+        and not op._has_role(core.OpRole.Backward)
+        and not written_state([op])
+    )
+
+
+def _inputs(block: Block, moved: set[Operator], state: set[str]) -> list[str]:
+    """What the moved ops take from the others."""
+    inputs: dict[str, None] = {}
+    at_hand = set(state)
+    for op in block.ops:
+        if op in moved:
+            inputs |= {name: None for name in op.input_arg_names if name not in at_hand}
+            at_hand.update(op.output_arg_names)
+            continue
+        for name in op.output_arg_names:
+            if name in state or name in inputs:
+                raise core.UnimplementedError(
+                    f"The update uses {name}, so parameter servers take it over, but the op "
+                    f"{op.type} also writes it. Give that op's output another variable."
+                )
+            at_hand.discard(name)
+    return list(inputs)
+
+
+def _spelled_out(op: Operator) -> list[Operator]:
+    """The op or, if it hides a norm, plainer ones in which the servers can share that."""
+    if op.type != "clip_by_norm":
+        return [op]
+    block, first = op.block, len(op.block.ops)
+    x, out = block.var(op.input("X")[0]), block.var(op.output("Out")[0])
+    with program_guard(block.program), unique_name.guard(f"{out.name}@"):
+        [(_, clipped)] = GradientClipByGlobalNorm(op.attr("max_norm"))([(x, x)])
+        assign(clipped, out)
+    return block.ops[first:]
