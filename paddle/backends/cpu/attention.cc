@@ -66,6 +66,12 @@ class TiledAttention {
       for (int64_t index = tasks.begin; index < tasks.end; ++index) {
         const int64_t head = index / blocks_;
         const Task task = {buffers, part, head / heads_, head % heads_};
+        if (queries_ < kBlockQueries / 2 && index + 1 < tasks.end) {
+          // A few queries do little with each key, so the time would go on waiting for memory.
+          const Task next = {buffers, part, (head + 1) / heads_, (head + 1) % heads_};
+          Prefetch(In(next, 1, AllKeys()).AsRows());
+          Prefetch(In(next, 2, AllKeys()).AsRows());
+        }
         if (is_gradient_) {
           Differentiate(task);
         } else if (queries_ == 1) {

@@ -5,11 +5,13 @@
 
 constexpr int TileRows(int vectors) { return vectors == 1 ? 8 : 12 / vectors; }
 
-// Two vectors make the best tile, and three spare an odd count its panel of one.
+// Three vectors make the tile of fewest instructions, but the widest would overflow the L1 cache.
+// No panel is left with one.
 template <typename T>
 int PanelVectors(int64_t columns_left) {
   const int64_t vectors = CeilDiv(columns_left, kLanes<T>);
-  return vectors <= 3 ? static_cast<int>(vectors) : 2;
+  if (vectors <= 3) return static_cast<int>(vectors);
+  return vectors == 4 || kLanes<T> * sizeof(T) > 32 ? 2 : 3;
 }
 
 template <typename T>
@@ -41,10 +43,12 @@ HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64
   const int64_t used = std::min(width, p.columns - column);
   const T* from = p.b + rows.begin * p.row_stride + column * p.column_stride;
   T* to = p.packed_b + column * p.depth + (p.first_row + rows.begin) * width;
-  if (p.column_stride == 1 && used == 2 * kLanes<T>) {
+  if (p.column_stride == 1 && used == width && width > kLanes<T>) {
+    const auto copy = [&](int64_t i) HWY_ATTR { hn::StoreU(hn::LoadU(d, from + i), d, to + i); };
     for (int64_t left = rows.size(); left > 0; --left, from += p.row_stride, to += width) {
-      hn::StoreU(hn::LoadU(d, from), d, to);
-      hn::StoreU(hn::LoadU(d, from + kLanes<T>), d, to + kLanes<T>);
+      copy(0);
+      copy(kLanes<T>);
+      if (width > 2 * kLanes<T>) copy(2 * kLanes<T>);
     }
     return;
   }
@@ -72,11 +76,18 @@ HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64
 template <typename T>
 void Pack(const Packing<T>& given) {
   const Packing<T> p = given;  // A copy, which the stores cannot alias.
-  // Either way, B is read as a few sequential streams, which the processor prefetches.
   const int64_t block = p.column_stride == 1 ? 8 : p.rows;
   for (int64_t row = 0; row < p.rows; row += block) {
     for (int64_t column = 0, width = 0; column < p.columns; column += width) {
       width = PanelVectors<T>(p.columns - column) * kLanes<T>;
+      // Weights are seldom cached, and these runs are too short for the processor's own
+      // prefetching.
+      const T* const here = p.b + row * p.row_stride + column * p.column_stride;
+      if (p.column_stride == 1 && row + 2 * block <= p.rows) {
+        Prefetch(Rows<T>{here + block * p.row_stride, p.row_stride, block, width});
+      } else if (p.column_stride != 1 && column + 2 * width <= p.columns) {
+        Prefetch(Rows<T>{here + width * p.column_stride, p.column_stride, width, p.rows});
+      }
       PackPanel(p, {row, std::min(row + block, p.rows)}, column, width);
     }
   }
@@ -111,22 +122,36 @@ HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
     for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
   }
 
+  const auto add_term = [&](int64_t k, const T* b) HWY_ATTR __attribute__((always_inline)) {
+    hn::Vec<decltype(d)> right[kVectors];
+#pragma GCC unroll 3
+    for (int v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b + v * kLanes<T>);
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) {
+      const auto left = hn::Set(d, a[r][k]);
+#pragma GCC unroll 3
+      for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+    }
+  };
+
+  // When another thread shares the core, the count of instructions sets the speed.
+  constexpr int kUnrolled = kRows * kVectors == 12 ? 4 : 1;
   const T* panel = p.packed_b + column * p.depth;
   const int64_t a_step = p.a_step;
   for (const Segment& segment : p.segments) {
     const T* b = panel + segment.b * kWidth;
     const T* const end = b + segment.length * kWidth;
-    for (int64_t k = segment.a; b != end; k += a_step, b += kWidth) {
-      hn::Vec<decltype(d)> right[kVectors];
-#pragma GCC unroll 3
-      for (int v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b + v * kLanes<T>);
-#pragma GCC unroll 8
-      for (int r = 0; r < kRows; ++r) {
-        const auto left = hn::Set(d, a[r][k]);
-#pragma GCC unroll 3
-        for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+    int64_t k = segment.a;
+    if constexpr (kUnrolled > 1) {
+      for (const T* stop = end - segment.length % kUnrolled * kWidth; b != stop;) {
+#pragma GCC unroll 4
+        for (int i = 0; i < kUnrolled; ++i, k += a_step, b += kWidth) {
+          asm("" : "+r"(k));  // Keeps one index for all the rows, instead of a pointer for each.
+          add_term(k, b);
+        }
       }
     }
+    for (; b != end; k += a_step, b += kWidth) add_term(k, b);
   }
 
   const int64_t last_count = p.columns - column - (kVectors - 1) * kLanes<T>;

@@ -33,6 +33,17 @@ struct Rows {
   int64_t width;
 };
 
+// Always inlined: g++ drops a call whose only effect is to prefetch.
+template <typename T>
+[[gnu::always_inline]] inline void Prefetch(const Rows<T>& rows) {
+  constexpr int64_t kPerLine = 64 / sizeof(T);
+  for (int64_t row = 0; row < rows.count; ++row) {
+    for (int64_t i = 0; i < rows.width; i += kPerLine) {
+      __builtin_prefetch(rows.first + row * rows.stride + i);
+    }
+  }
+}
+
 template <typename T>
 struct LossRow {
   const T* x;
