@@ -4,9 +4,11 @@
 #include "paddle/backends/cuda/kernels/binders.h"
 #include "paddle/backends/cuda/kernels/copy.h"
 #include "paddle/backends/cuda/kernels/element_types.h"
+#include "paddle/backends/cuda/kernels/kernels.h"
 #include "paddle/backends/cuda/kernels/launch.h"
 #include "paddle/backends/cuda/kernels/loop.h"
 #include "paddle/backends/cuda/kernels/portable/divisor.h"
+#include "paddle/backends/cuda/kernels/portable/scalar_functions.h"
 
 namespace refluid::cuda {
 namespace {
@@ -16,6 +18,15 @@ struct CopyOrZero {
   REFLUID_DEVICE void operator()(int64_t i) const { to[i] = from == nullptr ? T() : from[i]; }
   const T* from;
   T* to;
+};
+
+template <typename T>
+struct AddElement {
+  REFLUID_DEVICE void operator()(int64_t i) const {
+    total[i] = To<T>(scalar::Add(Widen(total[i]), Widen(addend[i])));
+  }
+  T* total;
+  const T* addend;
 };
 
 constexpr int kTile = 32;
@@ -90,6 +101,13 @@ void CopyBytes(const Queue& queue, const std::byte* from, std::byte* to, int64_t
 
 void ZeroBytes(const Queue& queue, std::byte* to, int64_t bytes) {
   CopyBytes(queue, nullptr, to, bytes);
+}
+
+void AddInto(Stream& stream, DType dtype, void* total, const void* addend, int64_t count) {
+  VisitArithmeticType(dtype, [&]<typename T>(T) {
+    ForEach({NativeOf(stream)}, count,
+            AddElement<T>{static_cast<T*>(total), static_cast<const T*>(addend)});
+  });
 }
 
 Copier StridedCopy(DType dtype, const cpu::ViewCopy& copy) {

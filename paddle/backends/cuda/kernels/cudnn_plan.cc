@@ -139,15 +139,14 @@ void Execute(Library& library, const CudnnDescriptor& plan, const Queue& queue,
       .Finalize();
   const std::lock_guard lock(library.mutex);
   Check(cudnnSetStream(library.handle, queue.stream), "cudnnSetStream");
-  const cudnnStatus_t status =
-      cudnnBackendExecute(library.handle, plan.native(), addresses.native());
-  // The stream may be capturing, or gone, when the handle is next used to plan.
-  Check(cudnnSetStream(library.handle, nullptr), "cudnnSetStream");
-  Check(status, "cudnnBackendExecute");
+  Check(cudnnBackendExecute(library.handle, plan.native(), addresses.native()),
+        "cudnnBackendExecute");
 }
 
 // A suggestion may turn out not to support the convolution. The fallback list is for when none do.
 CudnnPlan MakePlan(Library& library, const CudnnConvolution& convolution) {
+  // The handle's last stream may be gone, or capturing for another thread.
+  Check(cudnnSetStream(library.handle, nullptr), "cudnnSetStream");
   CudnnDescriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
   graph.Set(CUDNN_ATTR_OPERATIONGRAPH_OPS, OperationOf(convolution))
       .Set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, library.handle)

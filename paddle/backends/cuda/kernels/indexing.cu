@@ -1,9 +1,9 @@
 #include <bit>
+#include <optional>
 
 #include "paddle/backends/cuda/kernels/binders.h"
 #include "paddle/backends/cuda/kernels/copy.h"
 #include "paddle/backends/cuda/kernels/element_types.h"
-#include "paddle/backends/cuda/kernels/kernels.h"
 #include "paddle/backends/cuda/kernels/launch.h"
 #include "paddle/backends/cuda/kernels/portable/divisor.h"
 #include "paddle/backends/cuda/kernels/portable/scalar_functions.h"
@@ -111,15 +111,6 @@ struct ScatterElement {
   T* table;
 };
 
-template <typename T>
-struct AddElement {
-  REFLUID_DEVICE void operator()(int64_t i) const {
-    total[i] = To<T>(scalar::Add(Widen(total[i]), Widen(addend[i])));
-  }
-  T* total;
-  const T* addend;
-};
-
 // Whether the way that a scatter's indices are computed rules out repeats within a table.
 bool RowsAreDistinct(const BoundNode& node) {
   if (node.inputs[0][1] <= 1) return true;
@@ -178,13 +169,6 @@ Kernel BindScatter(const BoundNode& node) {
                                 buffers.out<T>()});
     };
     return Kernel{run, layout.workspace()};
-  });
-}
-
-void AddInto(Stream& stream, DType dtype, void* total, const void* addend, int64_t count) {
-  VisitArithmeticType(dtype, [&]<typename T>(T) {
-    ForEach({NativeOf(stream)}, count,
-            AddElement<T>{static_cast<T*>(total), static_cast<const T*>(addend)});
   });
 }
 

@@ -27,7 +27,7 @@ constexpr size_t kMostArgumentBytes = 32764;
 GeneratedKernel* KernelFor(LoopVariant variant) {
   static std::mutex mutex;
   static auto& kernels = *new std::map<std::pair<int, LoopVariant>, GeneratedKernel*>;
-  std::pair key(CurrentDevice(), std::move(variant));
+  std::pair key(ComputeCapability(), std::move(variant));
   const std::lock_guard lock(mutex);
   if (const auto found = kernels.find(key); found != kernels.end()) return found->second;
   GeneratedKernel* const kernel = Compile(SourceOf(key.second));
