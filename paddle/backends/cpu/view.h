@@ -54,7 +54,8 @@ inline std::vector<ViewCopy> ConcatCopies(const BoundNode& node) {
   std::vector<ViewCopy> copies;
   int64_t start = 0;
   for (const Shape& part : node.inputs) {
-    copies.push_back({part, {StridesOf(part)}, SliceOf(node.outputs[0], axis, start, 1)});
+    const View from = {StridesOf(part)};
+    copies.push_back({part, from, SliceOf(node.outputs[0], axis, start, 1)});
     start += part[axis];
   }
   return copies;
