@@ -3,6 +3,7 @@
 Parameters have fixed names, so that the programs for training and for search share them.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +21,10 @@ class Memory(NamedTuple):
 
     keys: Variable
     values: Variable
+
+
+Cache = Callable[[Memory], Memory]
+"""Takes the memory of new positions, and gives that of all so far."""
 
 
 class Encoding(NamedTuple):
@@ -73,7 +78,7 @@ class Transformer:
         positions: Variable,
         bias: Variable,
         encoding: Encoding,
-        caches: list[Memory] | None = None,
+        caches: Sequence[Cache] = (),
     ) -> Variable:
         """A row of state for each id of `target`. Its keys and values are added to any `caches`."""
         x = self._embed("target", target, positions, self.target_words)
@@ -98,14 +103,11 @@ class Transformer:
         return self._drop(x + layers.sin(times * rates + phases))
 
     def _attend_to_self(
-        self, name: str, x: Variable, bias: Variable, cache: Memory | None = None
+        self, name: str, x: Variable, bias: Variable, cache: Cache | None = None
     ) -> Variable:
         normed = norm(name, x)
         memory = self._memory(name, normed)
-        if cache:
-            for old, new in zip(cache, memory):
-                layers.assign(layers.concat([old, new], axis=2), old)
-        return x + self._attend(name, normed, cache or memory, bias)
+        return x + self._attend(name, normed, cache(memory) if cache else memory, bias)
 
     def _attend(self, name: str, x: Variable, memory: Memory, bias: Variable) -> Variable:
         queries = self._split_heads(linear(f"{name}.query", x, self.width))

@@ -6,6 +6,7 @@ slots to the caches, which are never reordered: a hypothesis has a row of attent
 which hides every cached slot but those of its ancestors.
 """
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -38,7 +39,7 @@ class BeamSearch:
         feed = {
             "source": pad(sources),
             "starts": fluid.create_lod_tensor(starts, [ones, ones], self._place),
-            "max_length": np.array([max_length], np.int64),
+            "steps": np.arange(max_length),
         }
         found = self._executor.run(self.program, feed, self._results, return_numpy=False)
         sentences, hypotheses = found[0].lod()
@@ -47,17 +48,32 @@ class BeamSearch:
         return [scored[start:end] for start, end in pairwise(sentences)]
 
 
+def extend(cache: Memory, rows: Variable, filled: Variable, new: Memory) -> Memory:
+    """Writes `new` to some rows of the flattened cache, in place, and gives its filled slots."""
+    for held, added in zip(cache, new):
+        table, updates = (layers.reshape(x, [-1, added.shape[-1]]) for x in (held, added))
+        layers.assign(
+            layers.reshape(layers.scatter(table, rows, updates), layers.shape(held)), held
+        )
+    return Memory(*(layers.slice(held, [2], [0], [filled]) for held in cache))
+
+
 def build_search(model: Transformer, beam_size: int) -> tuple[Variable, ...]:
     source = fluid.data("source", [None, None], "int64")
     starts = fluid.data("starts", [None, 1], "int64", lod_level=2)
-    max_length = fluid.data("max_length", [1], "int64")
+    # Fed as a shape, which is known before a run starts, and so are those of the caches.
+    max_length = layers.cast(layers.shape(fluid.data("steps", [None], "int64")), "int64")
 
     def zeros(*shape: int, dtype: str = "float32") -> Variable:
         return layers.fill_constant_batch_size_like(source, [-1, *shape], dtype, 0)
 
     encoding = model.encode(source)
-    no_slots = model.heads, 0, model.width // model.heads
-    caches = [Memory(zeros(*no_slots), zeros(*no_slots)) for _ in range(model.depth)]
+    capacity = max_length * beam_size
+    cache_shape = [layers.shape(source)[0], model.heads, capacity, model.width // model.heads]
+    empty = layers.fill_constant(cache_shape, "float32", 0)
+    caches = [Memory(layers.assign(empty), layers.assign(empty)) for _ in range(model.depth)]
+    lanes = positions_of(layers.reshape(zeros(model.heads), [-1]), axis=0)
+    first_rows = layers.unsqueeze(lanes * capacity, [1]) + layers.assign(np.arange(beam_size))
     own_slot_bias = layers.assign(HIDDEN * (1 - np.eye(beam_size, dtype="float32")))
     vacant = layers.reshape(zeros(beam_size, dtype="int64"), [-1])
 
@@ -81,7 +97,9 @@ def build_search(model: Transformer, beam_size: int) -> tuple[Variable, ...]:
         slot_bias = layers.reshape(
             layers.gather(bias, slot_rows), [-1, 1, beam_size, layers.shape(bias)[1]]
         )
-        states = layers.gather(model.decode(target, step, slot_bias, encoding, caches), slots)
+        new_rows = layers.reshape(first_rows, [-1]) + step * beam_size
+        extensions = [partial(extend, cache, new_rows, layers.shape(bias)[1]) for cache in caches]
+        states = layers.gather(model.decode(target, step, slot_bias, encoding, extensions), slots)
 
         chances, words = layers.topk(layers.softmax(model.logits(states)), beam_size)
         new_ids, new_scores, parents = layers.beam_search(

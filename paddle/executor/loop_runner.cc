@@ -61,6 +61,7 @@ void LoopRunner::Enter() {
   for (int i = 0; i < loop_.carried; ++i) {
     outer_.Refresh(carried_[i].shape, inputs[i].shape());
     carried_[i].data = OuterInput(i);
+    if (body_.plan_.result_buffers[i] == i) Copy(i, OuterInput(i));  // The body may write to it.
   }
   body_.memory_[loop_.carried] = reinterpret_cast<std::byte*>(&iteration_);
   for (int i = loop_.carried + 1; i < inputs.size(); ++i) body_.memory_[i] = OuterInput(i);

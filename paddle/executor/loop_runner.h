@@ -12,7 +12,8 @@ namespace refluid {
 // only when a size changes, and the loop's outputs stay in this runner's memory.
 //
 // Carried values are seldom copied. The first iteration reads them where they are, and the runner
-// trades the memory that one iteration has read for that which it has written.
+// trades the memory that one iteration has read for that which it has written. One that the body
+// updates in place is copied once, on entry.
 class LoopRunner {
  public:
   LoopRunner(const Plan::Instruction& instruction, Frame& outer);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kForever = INT32_MAX;
 
-Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary);
+Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary, int carried = 0);
 
 bool IsConstant(Value value) { return StorageOf(value).node()->As<prim::Constant>() != nullptr; }
 
@@ -25,8 +25,8 @@ Plan::Instruction::Kind KindOf(const Node& node) {
 
 class PlanBuilder {
  public:
-  PlanBuilder(Graph& graph, const Target& target, const Locations& where)
-      : graph_(graph), target_(target), where_(where) {}
+  PlanBuilder(Graph& graph, const Target& target, const Locations& where, int carried)
+      : graph_(graph), target_(target), where_(where), carried_(carried) {}
 
   Plan Build() {
     std::vector<Node*> order = Schedule(graph_);
@@ -115,14 +115,21 @@ class PlanBuilder {
            std::ranges::all_of(node.AllOutputs(), can_keep);
   }
 
+  // A loop's carried input may become its own next value, so a small write to it copies nothing.
+  bool IsFreeFor(int buffer, Value output) const {
+    if (buffer < carried_) {
+      return StorageOf(graph_.results[buffer]) == output &&
+             last_use_.at(graph_.inputs[buffer]) == position();
+    }
+    return plan_.buffers[buffer].kind == Plan::Buffer::kTemporary &&
+           plan_.buffers[buffer].last == position();
+  }
+
   // The buffer of an input that dies here and that `output` may overwrite.
   int FindReusable(const Node& node, Value output) const {
     for (const Value input : node.inputs) {
       const int buffer = BufferOf(input);
-      if (plan_.buffers[buffer].kind != Plan::Buffer::kTemporary ||
-          plan_.buffers[buffer].last != position() || input.dtype() != output.dtype()) {
-        continue;
-      }
+      if (!IsFreeFor(buffer, output) || input.dtype() != output.dtype()) continue;
       bool safe = true;
       for (int i = 0; i < node.inputs.size(); ++i) {
         if (BufferOf(node.inputs[i]) == buffer) {
@@ -175,7 +182,7 @@ class PlanBuilder {
 
   Plan PlanBody(const Node& node) const {
     const auto& loop = *node.As<prim::Loop>();
-    Plan body = PlanGraph(*loop.body, target_, where_.OfBody(node));
+    Plan body = PlanGraph(*loop.body, target_, where_.OfBody(node), loop.carried);
     for (int i = 0; i < loop.carried; ++i) {
       Plan::Buffer::Kind& kind = body.buffers[body.result_buffers[i]].kind;
       if (kind == Plan::Buffer::kTemporary) kind = Plan::Buffer::kCarried;
@@ -186,12 +193,13 @@ class PlanBuilder {
   Graph& graph_;
   const Target& target_;
   const Locations& where_;
+  int carried_;  // How many of a body's inputs its loop carries.
   Plan plan_;
   std::map<Value, int> buffer_of_;
   std::map<Value, int> last_use_;
 };
 
-Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary) {
+Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary, int carried) {
   const Graph::Building building(graph);
   if (target.device_count > 1 && !graph.is_body()) {
     SeparateDevices(graph, boundary, target.device_count);
@@ -199,7 +207,7 @@ Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary) {
   Optimize(graph, target.backend != nullptr ? *target.backend : cpu::CpuBackend());
   Locations locations;
   if (target.backend != nullptr) locations.Assign(graph, boundary, *target.backend);
-  return PlanBuilder(graph, target, locations).Build();
+  return PlanBuilder(graph, target, locations, carried).Build();
 }
 
 }  // namespace

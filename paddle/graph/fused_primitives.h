@@ -26,8 +26,8 @@ struct RandomMask : Primitive {
 // Its sizes are the shape of the scores: (batch, heads, queries, keys). bias and the bool keep have
 // rank 4 and broadcast to that, keep on its first three axes only. q, k and v are [batch, heads,
 // positions, width], and their first three axes broadcast too. One that is `interleaved` has its
-// positions before its heads, and the result is laid out as q is. There is at least one key unless
-// there are no scores.
+// positions before its heads, and the result is laid out as q is. Any positions of k and v after
+// the keys are not read. There is at least one key unless there are no scores.
 struct Attention : Primitive {
   std::string_view name() const override { return "attention"; }
   std::string Attributes() const override;
@@ -40,7 +40,7 @@ struct Attention : Primitive {
 };
 
 // (an Attention's inputs..., its result's gradient) -> the gradients of (q, k, v), laid out as
-// those are. Here q, k and v do not broadcast.
+// those are. Here q, k and v neither broadcast nor have unread positions.
 struct AttentionGradient : Attention {
   explicit AttentionGradient(const Attention& forward) : Attention(forward) {}
   std::string_view name() const override { return "attention_gradient"; }

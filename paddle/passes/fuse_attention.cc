@@ -98,9 +98,23 @@ void Fuse(Node& last, const Match& match) {
   RedirectGradient(of_result, 1, gradient.output(2));
 }
 
+// What `x` is the first positions of, or x itself.
+Value WholeOf(Value x) {
+  const Node& node = *x.node();
+  const auto* slice = node.As<prim::Slice>();
+  const bool is_prefix = slice != nullptr && !slice->into_zeros && slice->axis == 2 &&
+                         Known(node.sizes[0] == 0 && node.sizes[1] == 1);
+  return is_prefix ? node.inputs[0] : x;
+}
+
 Values AbsorbInto(Node& node) {
   const auto* original = node.As<prim::Attention>();
   if (original == nullptr) return {};
+  const bool is_gradient = node.As<prim::AttentionGradient>() != nullptr;
+  if (!is_gradient && Known(node.inputs[1].dim(2) == node.inputs[2].dim(2))) {
+    for (const int i : {1, 2}) node.inputs[i] = WholeOf(node.inputs[i]);
+  }
+
   prim::Attention attention = *original;
   for (int i = 0; i < 3; ++i) {
     const auto* transpose = node.inputs[i].node()->As<prim::Transpose>();
@@ -118,7 +132,7 @@ Values AbsorbInto(Node& node) {
     types.push_back({output.dtype(), swapped_like(output.index(), output).shape()});
   }
   std::shared_ptr<const Primitive> primitive = std::make_shared<prim::Attention>(attention);
-  if (node.As<prim::AttentionGradient>() != nullptr) {
+  if (is_gradient) {
     primitive = std::make_shared<prim::AttentionGradient>(attention);
     inputs.back() = swapped_like(0, inputs.back());
   }
@@ -136,6 +150,6 @@ void FuseAttention(Graph& graph) {
   }
 }
 
-void AbsorbHeadTransposes(Graph& graph) { Rewrite(graph, &AbsorbInto); }
+void AbsorbAttentionCopies(Graph& graph) { Rewrite(graph, &AbsorbInto); }
 
 }  // namespace refluid

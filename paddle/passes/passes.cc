@@ -29,7 +29,7 @@ void Optimize(Graph& graph, const Backend& backend) {
       {"WidenHalves", [&](Graph& widened) { WidenHalves(widened, backend); }, true},
       {"Simplify", Simplify},
       {"StabilizeSoftmax", StabilizeSoftmax},
-      {"AbsorbHeadTransposes", AbsorbHeadTransposes},
+      {"AbsorbAttentionCopies", AbsorbAttentionCopies},
       {"SinkTransposes", SinkTransposes},
       {"Simplify", Simplify},
       {"ShareEqualNodes", ShareEqualNodes},

@@ -40,8 +40,9 @@ void Simplify(Graph& graph);
 // Takes the logarithm of a softmax from its logits, and cancels the division in its gradient.
 void StabilizeSoftmax(Graph& graph);
 
-// Lets attention read and write heads where they lie, instead of through transposes.
-void AbsorbHeadTransposes(Graph& graph);
+// Lets attention read and write heads where they lie, with no transposes, and read the filled part
+// of a cache with no slice.
+void AbsorbAttentionCopies(Graph& graph);
 
 // Moves channels-last to channels-first transposes down the graph, until they meet their inverses.
 void SinkTransposes(Graph& graph);

@@ -18,7 +18,7 @@ Value SliceLikePython(Value x, int axis, Dim start, Dim end, Dim step) {
   const auto place = [&](Dim index) {
     return Min(Max(Select(index < 0, index + size, index), lowest), size + lowest);
   };
-  const Dim first = place(start);
+  const Dim first = Known(start == 0 && step > 0) ? 0 : place(start);
   const Dim last = Select(step < 0 && end == -1, -1, place(end));
   const Dim count = Max(0 - (first - last) / step, 0);
   return Slice(x, axis, Max(first, 0), count, step);

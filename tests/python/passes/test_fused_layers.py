@@ -299,3 +299,20 @@ def test_a_masked_class_costs_nothing_unless_it_is_labelled(exe):
 
     np.testing.assert_allclose(unsmoothed, [[np.log(2)], [np.inf]], rtol=1e-6)
     assert (smoothed == np.inf).all()
+
+
+def test_attention_reads_the_filled_part_of_a_cache_in_place(exe, run_and_show):
+    rng = np.random.default_rng(0)
+    feed = {name: rng.standard_normal((2, 3, 7, 5)) for name in "qkv"}
+    q, k, v = (fluid.data(name, [2, 3, 7, 5], "float64") for name in "qkv")
+    filled = layers.shape(fluid.data("filled", [None]))
+    k, v = (layers.slice(x, [2], [0], [filled]) for x in (k, v))
+    y = layers.matmul(layers.softmax(layers.matmul(q, k, transpose_y=True)), v)
+
+    for count in 4, 1, 7:
+        [got], graph = run_and_show(feed | {"filled": np.zeros(count, "float32")}, [y])
+
+        keys, values = feed["k"][:, :, :count], feed["v"][:, :, :count]
+        expected = softmax(feed["q"] @ keys.swapaxes(2, 3)) @ values
+        np.testing.assert_allclose(got, expected, atol=1e-12)
+        assert "slice" not in primitives(graph)

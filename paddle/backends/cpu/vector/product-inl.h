@@ -21,11 +21,21 @@ HWY_INLINE void CopyElements(const T* from, T* to, int64_t count) {
 }
 
 #if HWY_TARGET != HWY_SCALAR
-// Writes the transpose of the 4 x 4 floats at `from`.
-template <typename T>
+// Writes the transpose of 4 floats from each of kRows rows. Vectors are shuffled in blocks of four
+// lanes, so each block can do a 4 x 4 transpose of its own.
+template <int kRows, typename T>
 HWY_INLINE void Transpose4(const T* from, int64_t from_stride, T* to, int64_t to_stride) {
-  const hn::CappedTag<T, 4> d;
-  const auto row = [&](int i) HWY_ATTR { return hn::LoadU(d, from + i * from_stride); };
+  const hn::CappedTag<T, kRows> d;
+  const auto four = [&](int i) HWY_ATTR {
+    return hn::LoadU(hn::CappedTag<T, 4>(), from + i * from_stride);
+  };
+  const auto row = [&](int i) HWY_ATTR {
+    if constexpr (kRows == 4) {
+      return four(i);
+    } else {
+      return hn::Combine(d, four(i + 4), four(i));
+    }
+  };
   const auto low02 = hn::InterleaveLower(d, row(0), row(2));
   const auto low13 = hn::InterleaveLower(d, row(1), row(3));
   const auto high02 = hn::InterleaveUpper(d, row(0), row(2));
@@ -56,8 +66,9 @@ HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64
   if constexpr (sizeof(T) == 4) {
     for (; p.row_stride == 1 && used == width && rows.size() >= 4;
          rows.begin += 4, from += 4, to += 4 * width) {
-      for (int64_t i = 0; i < width; i += 4) {
-        Transpose4(from + i * p.column_stride, p.column_stride, to + i, width);
+      constexpr int kRows = std::min<int>(kLanes<T>, 8);
+      for (int64_t i = 0; i < width; i += kRows) {
+        Transpose4<kRows>(from + i * p.column_stride, p.column_stride, to + i, width);
       }
     }
   }
