@@ -32,6 +32,18 @@ paddle.dataset.uci_housing.feature_names
 paddle.dataset.uci_housing.fetch()
 paddle.dataset.uci_housing.test()
 paddle.dataset.uci_housing.train()
+paddle.distributed
+paddle.distributed.Job(is_server=False, trainer_id=0, trainer_count=1, trainer_endpoints=(), server_endpoints=(), endpoint='')
+paddle.distributed.Job.endpoint
+paddle.distributed.Job.is_collective
+paddle.distributed.Job.is_local
+paddle.distributed.Job.is_server
+paddle.distributed.Job.of_trainer(rank, endpoints)
+paddle.distributed.Job.server_endpoints
+paddle.distributed.Job.trainer_count
+paddle.distributed.Job.trainer_endpoints
+paddle.distributed.Job.trainer_id
+paddle.distributed.current_job()
 paddle.enable_static()
 paddle.fluid
 paddle.fluid.BuildStrategy(gradient_scale_strategy='<_GradientScale>', reduce_strategy='<_Reduce>', sync_batch_norm=False, async_mode=False, num_trainers=1, trainer_id=0, cache_runtime_context=False, debug_graphviz_path='', enable_auto_fusion=False, enable_backward_optimizer_op_deps=True, enable_inplace=True, enable_sequential_execution=False, fuse_all_optimizer_ops=False, fuse_all_reduce_ops=True, fuse_bn_act_ops=False, fuse_broadcast_ops=True, fuse_elewise_add_act_ops=False, fuse_relu_depthwise_conv=False, hierarchical_allreduce_inter_nranks=0, is_distribution=False, memory_optimize=None, mkldnn_enabled_op_types='<_HAS_DEFAULT_FACTORY_CLASS>', nccl_comm_num=1, remove_unnecessary_lock=True, trainers_endpoints='<_HAS_DEFAULT_FACTORY_CLASS>', use_hierarchical_allreduce=False)
@@ -81,6 +93,30 @@ paddle.fluid.DataFeeder.feed(self, iterable)
 paddle.fluid.DataFeeder.feed_parallel(self, iterable, num_places=None)
 paddle.fluid.DatasetFactory()
 paddle.fluid.DatasetFactory.create_dataset(self, datafeed_class='QueueDataset')
+paddle.fluid.DistributeTranspiler(config=None)
+paddle.fluid.DistributeTranspiler.get_pserver_program(self, endpoint)
+paddle.fluid.DistributeTranspiler.get_pserver_programs(self, endpoint)
+paddle.fluid.DistributeTranspiler.get_startup_program(self, endpoint, pserver_program=None, startup_program=None)
+paddle.fluid.DistributeTranspiler.get_trainer_program(self, wait_port=True)
+paddle.fluid.DistributeTranspiler.transpile(self, trainer_id, program=None, pservers='127.0.0.1:6174', trainers=1, sync_mode=True, startup_program=None, current_endpoint='127.0.0.1:6174')
+paddle.fluid.DistributeTranspilerConfig()
+paddle.fluid.DistributeTranspilerConfig.collective_mode
+paddle.fluid.DistributeTranspilerConfig.completely_not_async
+paddle.fluid.DistributeTranspilerConfig.enable_dc_asgd
+paddle.fluid.DistributeTranspilerConfig.geo_sgd_mode
+paddle.fluid.DistributeTranspilerConfig.geo_sgd_need_push_nums
+paddle.fluid.DistributeTranspilerConfig.half_async
+paddle.fluid.DistributeTranspilerConfig.hierarchical_allreduce_inter_nranks
+paddle.fluid.DistributeTranspilerConfig.min_block_size
+paddle.fluid.DistributeTranspilerConfig.mode
+paddle.fluid.DistributeTranspilerConfig.nccl_comm_num
+paddle.fluid.DistributeTranspilerConfig.print_log
+paddle.fluid.DistributeTranspilerConfig.runtime_split_send_recv
+paddle.fluid.DistributeTranspilerConfig.slice_var_up
+paddle.fluid.DistributeTranspilerConfig.split_method
+paddle.fluid.DistributeTranspilerConfig.sync_mode
+paddle.fluid.DistributeTranspilerConfig.use_hierarchical_allreduce
+paddle.fluid.DistributeTranspilerConfig.wait_port
 paddle.fluid.ExecutionStrategy(num_iteration_per_run=1, _dry_run=False, allow_op_delay=False, num_iteration_per_drop_scope=100, num_threads=0, use_cuda=True, use_experimental_executor=True, use_thread_barrier=False)
 paddle.fluid.ExecutionStrategy.allow_op_delay
 paddle.fluid.ExecutionStrategy.num_iteration_per_drop_scope
@@ -192,6 +228,7 @@ paddle.fluid.compiler.ExecutionStrategy(num_iteration_per_run=1, _dry_run=False,
 paddle.fluid.contrib
 paddle.fluid.contrib.AutoMixedPrecisionLists(custom_white_list=None, custom_black_list=None, custom_black_varnames=None)
 paddle.fluid.contrib.decorate(optimizer, amp_lists=None, init_loss_scaling=32768, incr_every_n_steps=1000, decr_every_n_nan_or_inf=2, incr_ratio=2.0, decr_ratio=0.8, use_dynamic_loss_scaling=True, *, use_bf16=False)
+paddle.fluid.contrib.distributed_batch_reader(batch_reader)
 paddle.fluid.contrib.mixed_precision
 paddle.fluid.contrib.mixed_precision.AutoMixedPrecisionLists(custom_white_list=None, custom_black_list=None, custom_black_varnames=None)
 paddle.fluid.contrib.mixed_precision.decorate(optimizer, amp_lists=None, init_loss_scaling=32768, incr_every_n_steps=1000, decr_every_n_nan_or_inf=2, incr_ratio=2.0, decr_ratio=0.8, use_dynamic_loss_scaling=True, *, use_bf16=False)
@@ -205,6 +242,8 @@ paddle.fluid.contrib.mixed_precision.decorator.OptimizerWithMixedPrecision.minim
 paddle.fluid.contrib.mixed_precision.decorator.decorate(optimizer, amp_lists=None, init_loss_scaling=32768, incr_every_n_steps=1000, decr_every_n_nan_or_inf=2, incr_ratio=2.0, decr_ratio=0.8, use_dynamic_loss_scaling=True, *, use_bf16=False)
 paddle.fluid.contrib.mixed_precision.fp16_lists
 paddle.fluid.contrib.mixed_precision.fp16_lists.AutoMixedPrecisionLists(custom_white_list=None, custom_black_list=None, custom_black_varnames=None)
+paddle.fluid.contrib.reader
+paddle.fluid.contrib.reader.distributed_batch_reader(batch_reader)
 paddle.fluid.core
 paddle.fluid.core.BlockDesc
 paddle.fluid.core.BlockDesc.all_vars
@@ -434,6 +473,285 @@ paddle.fluid.get_flags(flags)
 paddle.fluid.global_scope()
 paddle.fluid.gradients(targets, inputs, target_gradients=None, no_grad_set=None)
 paddle.fluid.in_dygraph_mode()
+paddle.fluid.incubate
+paddle.fluid.incubate.data_generator
+paddle.fluid.incubate.data_generator.DataGenerator()
+paddle.fluid.incubate.data_generator.DataGenerator.batch_size_
+paddle.fluid.incubate.data_generator.DataGenerator.generate_batch(self, samples)
+paddle.fluid.incubate.data_generator.DataGenerator.generate_sample(self, line)
+paddle.fluid.incubate.data_generator.DataGenerator.run_from_memory(self)
+paddle.fluid.incubate.data_generator.DataGenerator.run_from_stdin(self)
+paddle.fluid.incubate.data_generator.DataGenerator.set_batch(self, batch_size)
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator()
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator.batch_size_
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator.generate_batch(self, samples)
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator.generate_sample(self, line)
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator.run_from_memory(self)
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator.run_from_stdin(self)
+paddle.fluid.incubate.data_generator.MultiSlotDataGenerator.set_batch(self, batch_size)
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator()
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator.batch_size_
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator.generate_batch(self, samples)
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator.generate_sample(self, line)
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator.run_from_memory(self)
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator.run_from_stdin(self)
+paddle.fluid.incubate.data_generator.MultiSlotStringDataGenerator.set_batch(self, batch_size)
+paddle.fluid.incubate.fleet
+paddle.fluid.incubate.fleet.automatic
+paddle.fluid.incubate.fleet.automatic.fleet_from_environment()
+paddle.fluid.incubate.fleet.base
+paddle.fluid.incubate.fleet.base.fleet_base
+paddle.fluid.incubate.fleet.base.fleet_base.DistributedOptimizer(optimizer, strategy=None)
+paddle.fluid.incubate.fleet.base.fleet_base.DistributedOptimizer.apply_gradients(self, params_grads)
+paddle.fluid.incubate.fleet.base.fleet_base.DistributedOptimizer.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet(mode)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.all_reduce_worker(self, input, output)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.barrier_worker(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.distributed_optimizer(self, optimizer, strategy=None)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.init(self, role_maker=None)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.init_server(self, model_dir=None)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.init_worker(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.is_first_worker(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.is_server(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.is_worker(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.run_server(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.save_inference_model(self, executor, dirname, feeded_var_names, target_vars, main_program=None, export_for_deployment=True)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.save_persistables(self, executor, dirname, main_program=None)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.server_endpoints(self, to_string=False)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.server_index(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.server_num(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.split_files(self, files)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.stop_worker(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.worker_endpoints(self, to_string=False)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.worker_index(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Fleet.worker_num(self)
+paddle.fluid.incubate.fleet.base.fleet_base.Mode()
+paddle.fluid.incubate.fleet.base.fleet_base.Mode.COLLECTIVE
+paddle.fluid.incubate.fleet.base.fleet_base.Mode.PSLIB
+paddle.fluid.incubate.fleet.base.fleet_base.Mode.TRANSPILER
+paddle.fluid.incubate.fleet.base.mode
+paddle.fluid.incubate.fleet.base.mode.Mode()
+paddle.fluid.incubate.fleet.base.role_maker
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker(is_collective=False)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.all_gather(self, input)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.all_reduce_worker(self, input, output, mode='sum')
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.barrier_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.generate_role(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.get_pserver_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.get_trainer_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.is_first_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.is_server(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.is_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.server_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.to_string(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.worker_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.PaddleCloudRoleMaker.worker_num(self)
+paddle.fluid.incubate.fleet.base.role_maker.Role()
+paddle.fluid.incubate.fleet.base.role_maker.Role.SERVER
+paddle.fluid.incubate.fleet.base.role_maker.Role.WORKER
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase()
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.all_gather(self, input)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.all_reduce_worker(self, input, output, mode='sum')
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.barrier_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.generate_role(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.get_pserver_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.get_trainer_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.is_first_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.is_server(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.is_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.server_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.to_string(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.worker_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.RoleMakerBase.worker_num(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker(current_id=0, worker_endpoints=None)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.all_gather(self, input)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.all_reduce_worker(self, input, output, mode='sum')
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.barrier_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.generate_role(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.get_pserver_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.get_trainer_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.is_first_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.is_server(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.is_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.server_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.to_string(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.worker_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedCollectiveRoleMaker.worker_num(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker(current_id=0, role=1, worker_num=0, server_endpoints=None)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.all_gather(self, input)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.all_reduce_worker(self, input, output, mode='sum')
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.barrier_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.generate_role(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.get_pserver_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.get_trainer_endpoints(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.is_first_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.is_server(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.is_worker(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.server_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.to_string(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.worker_index(self)
+paddle.fluid.incubate.fleet.base.role_maker.UserDefinedRoleMaker.worker_num(self)
+paddle.fluid.incubate.fleet.collective
+paddle.fluid.incubate.fleet.collective.Collective()
+paddle.fluid.incubate.fleet.collective.Collective.all_reduce_worker(self, input, output)
+paddle.fluid.incubate.fleet.collective.Collective.barrier_worker(self)
+paddle.fluid.incubate.fleet.collective.Collective.clean_redundant_check_points(self, root_path, fs='<LocalFS>', checkpoint_num=1)
+paddle.fluid.incubate.fleet.collective.Collective.distributed_optimizer(self, optimizer, strategy=None)
+paddle.fluid.incubate.fleet.collective.Collective.init(self, role_maker=None)
+paddle.fluid.incubate.fleet.collective.Collective.init_server(self, model_dir=None)
+paddle.fluid.incubate.fleet.collective.Collective.init_worker(self)
+paddle.fluid.incubate.fleet.collective.Collective.is_first_worker(self)
+paddle.fluid.incubate.fleet.collective.Collective.is_server(self)
+paddle.fluid.incubate.fleet.collective.Collective.is_worker(self)
+paddle.fluid.incubate.fleet.collective.Collective.load_check_point(self, executor, path, trainer_id, main_program=None, fs='<LocalFS>', local_cache_path='.cache', ignore_empty=True)
+paddle.fluid.incubate.fleet.collective.Collective.run_server(self)
+paddle.fluid.incubate.fleet.collective.Collective.save_check_point(self, executor, path, train_status, main_program=None, fs='<LocalFS>', local_cache_path='.cache', remain_all_checkpoint=True)
+paddle.fluid.incubate.fleet.collective.Collective.save_inference_model(self, executor, dirname, feeded_var_names=None, target_vars=None, main_program=None, export_for_deployment=True)
+paddle.fluid.incubate.fleet.collective.Collective.save_persistables(self, executor, dirname, main_program=None, filename=None)
+paddle.fluid.incubate.fleet.collective.Collective.server_endpoints(self, to_string=False)
+paddle.fluid.incubate.fleet.collective.Collective.server_index(self)
+paddle.fluid.incubate.fleet.collective.Collective.server_num(self)
+paddle.fluid.incubate.fleet.collective.Collective.split_files(self, files)
+paddle.fluid.incubate.fleet.collective.Collective.stop_worker(self)
+paddle.fluid.incubate.fleet.collective.Collective.worker_endpoints(self, to_string=False)
+paddle.fluid.incubate.fleet.collective.Collective.worker_index(self)
+paddle.fluid.incubate.fleet.collective.Collective.worker_num(self)
+paddle.fluid.incubate.fleet.collective.CollectiveOptimizer(optimizer, strategy='<DistributedStrategy>')
+paddle.fluid.incubate.fleet.collective.CollectiveOptimizer.apply_gradients(self, params_grads)
+paddle.fluid.incubate.fleet.collective.CollectiveOptimizer.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.incubate.fleet.collective.CollectiveOptimizer.minimize(self, loss, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.incubate.fleet.collective.DistributedStrategy(gradient_scale_strategy='<_GradientScale>', reduce_strategy='<_Reduce>', sync_batch_norm=False, async_mode=False, num_trainers=1, trainer_id=0, cache_runtime_context=False, debug_graphviz_path='', enable_auto_fusion=False, enable_backward_optimizer_op_deps=True, enable_inplace=True, enable_sequential_execution=False, fuse_all_optimizer_ops=False, fuse_all_reduce_ops=True, fuse_bn_act_ops=False, fuse_broadcast_ops=True, fuse_elewise_add_act_ops=False, fuse_relu_depthwise_conv=False, hierarchical_allreduce_inter_nranks=0, is_distribution=False, memory_optimize=None, mkldnn_enabled_op_types='<_HAS_DEFAULT_FACTORY_CLASS>', nccl_comm_num=1, remove_unnecessary_lock=True, trainers_endpoints='<_HAS_DEFAULT_FACTORY_CLASS>', use_hierarchical_allreduce=False, mode='nccl2', collective_mode=None, use_local_sgd=False, use_amp=False, amp_loss_scaling=32768, use_dist_fc=False, dist_fc_config=None, forward_recompute=False, recompute_checkpoints='<_HAS_DEFAULT_FACTORY_CLASS>', exec_strategy='<_HAS_DEFAULT_FACTORY_CLASS>')
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.GradientScaleStrategy(value, names=None, *, module=None, qualname=None, type=None, start=1, boundary=None)
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.ReduceStrategy(value, names=None, *, module=None, qualname=None, type=None, start=1, boundary=None)
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.amp_loss_scaling
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.async_mode
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.cache_runtime_context
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.collective_mode
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.debug_graphviz_path
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.dist_fc_config
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.enable_auto_fusion
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.enable_backward_optimizer_op_deps
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.enable_inplace
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.enable_sequential_execution
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.exec_strategy
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.forward_recompute
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.fuse_all_optimizer_ops
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.fuse_all_reduce_ops
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.fuse_bn_act_ops
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.fuse_broadcast_ops
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.fuse_elewise_add_act_ops
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.fuse_relu_depthwise_conv
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.gradient_scale_strategy
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.hierarchical_allreduce_inter_nranks
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.is_distribution
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.memory_optimize
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.mkldnn_enabled_op_types
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.mode
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.nccl_comm_num
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.num_trainers
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.recompute_checkpoints
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.reduce_strategy
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.remove_unnecessary_lock
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.sync_batch_norm
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.trainer_id
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.trainers_endpoints
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.use_amp
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.use_dist_fc
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.use_hierarchical_allreduce
+paddle.fluid.incubate.fleet.collective.DistributedStrategy.use_local_sgd
+paddle.fluid.incubate.fleet.collective.TrainStatus(epoch_no=-1)
+paddle.fluid.incubate.fleet.collective.TrainStatus.next(self)
+paddle.fluid.incubate.fleet.collective.fleet
+paddle.fluid.incubate.fleet.parameter_server
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.get_build_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.get_execute_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.get_program_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.get_server_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.get_trainer_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.set_build_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.set_execute_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.set_program_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.set_server_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.AsyncStrategy.set_trainer_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.get_build_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.get_execute_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.get_program_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.get_server_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.get_trainer_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.set_build_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.set_execute_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.set_program_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.set_server_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedStrategy.set_trainer_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.all_reduce_worker(self, input, output)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.barrier_worker(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.distributed_optimizer(self, optimizer, strategy=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.init(self, role_maker=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.init_server(self, model_dir=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.init_worker(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.is_first_worker(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.is_server(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.is_worker(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.run_server(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.save_inference_model(self, executor, dirname, feeded_var_names, target_vars, main_program=None, export_for_deployment=True)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.save_persistables(self, executor, dirname, main_program=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.server_endpoints(self, to_string=False)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.server_index(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.server_num(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.split_files(self, files)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.stop_worker(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.worker_endpoints(self, to_string=False)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.worker_index(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.DistributedTranspiler.worker_num(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy(update_frequency=100)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.get_build_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.get_execute_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.get_program_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.get_server_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.get_trainer_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.set_build_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.set_execute_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.set_program_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.set_server_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.GeoStrategy.set_trainer_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.get_build_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.get_execute_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.get_program_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.get_server_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.get_trainer_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.set_build_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.set_execute_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.set_program_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.set_server_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.HalfAsyncStrategy.set_trainer_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.StrategyFactory()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.StrategyFactory.create_async_strategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.StrategyFactory.create_geo_strategy(update_frequency=100)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.StrategyFactory.create_half_async_strategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.StrategyFactory.create_sync_strategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.get_build_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.get_execute_strategy(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.get_program_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.get_server_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.get_trainer_runtime_config(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.set_build_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.set_execute_strategy(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.set_program_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.set_server_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.SyncStrategy.set_trainer_runtime_config(self, config)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.TrainerRuntimeConfig()
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.TrainerRuntimeConfig.get_communicator_flags(self)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.TranspilerOptimizer(optimizer, strategy=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.TranspilerOptimizer.apply_gradients(self, params_grads)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.TranspilerOptimizer.backward(self, loss, startup_program=None, parameter_list=None, no_grad_set=None, callbacks=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.TranspilerOptimizer.minimize(self, loss, scopes=None, startup_program=None, parameter_list=None, no_grad_set=None)
+paddle.fluid.incubate.fleet.parameter_server.distribute_transpiler.fleet
 paddle.fluid.initializer
 paddle.fluid.initializer.Bilinear()
 paddle.fluid.initializer.BilinearInitializer()
@@ -841,6 +1159,17 @@ paddle.fluid.save(program, model_path)
 paddle.fluid.scope_guard(scope)
 paddle.fluid.set_flags(flags)
 paddle.fluid.set_program_state(program, state_dict)
+paddle.fluid.transpiler
+paddle.fluid.transpiler.DistributeTranspiler(config=None)
+paddle.fluid.transpiler.DistributeTranspilerConfig()
+paddle.fluid.transpiler.HashName(pserver_endpoints)
+paddle.fluid.transpiler.HashName.dispatch(self, varlist)
+paddle.fluid.transpiler.HashName.reset(self)
+paddle.fluid.transpiler.RoundRobin(pserver_endpoints)
+paddle.fluid.transpiler.RoundRobin.dispatch(self, varlist)
+paddle.fluid.transpiler.RoundRobin.reset(self)
+paddle.fluid.transpiler.memory_optimize(input_program, skip_opt_set=None, print_log=False, level=0, skip_grads=True)
+paddle.fluid.transpiler.release_memory(input_program, skip_opt_set=None)
 paddle.fluid.unique_name
 paddle.fluid.unique_name.UniqueNameGenerator(prefix=None)
 paddle.fluid.unique_name.generate(key)
@@ -895,10 +1224,16 @@ flag FLAGS_memory_fraction_of_eager_deletion
 flag FLAGS_paddle_num_threads
 flag FLAGS_print_graph
 flag FLAGS_print_transfers
+flag FLAGS_rpc_deadline
+flag FLAGS_rpc_failure_timeout
 flag FLAGS_selected_gpus
 flag FLAGS_sync_nccl_allreduce
 flag FLAGS_use_mkldnn
 environment CPU_NUM
+environment CUDA_VISIBLE_DEVICES
 environment DISABLE_PLOT
+environment FLAGS_rpc_deadline
 environment OMP_NUM_THREADS
 environment PADDLE_DATA_HOME
+environment PADDLE_JOB_ID
+environment PADDLE_JOB_TOKEN

@@ -55,6 +55,7 @@ def python_entries(path: str, value: object, seen: set[type]) -> Iterator[str]:
     names: set[str] = set()
     if isinstance(value, ModuleType):
         names = set(value.__all__)
+        __import__(value.__name__, fromlist=["*"])  # Loads the submodules among them.
     elif isinstance(value, type) and value not in seen:
         seen.add(value)
         names = members_of(value)

@@ -1,6 +1,13 @@
 """The parts of Fluid's API that it keeps outside its core."""
 
-from paddle.fluid.contrib import mixed_precision
+from paddle.fluid.contrib import mixed_precision, reader
 from paddle.fluid.contrib.mixed_precision import AutoMixedPrecisionLists, decorate
+from paddle.fluid.contrib.reader import distributed_batch_reader
 
-__all__ = ["AutoMixedPrecisionLists", "decorate", "mixed_precision"]
+__all__ = [
+    "AutoMixedPrecisionLists",
+    "decorate",
+    "distributed_batch_reader",
+    "mixed_precision",
+    "reader",
+]

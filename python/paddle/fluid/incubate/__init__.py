@@ -1,1 +1,3 @@
 """The parts of Fluid's API that it called experimental."""
+
+__all__ = ["data_generator", "fleet"]

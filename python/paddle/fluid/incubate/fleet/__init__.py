@@ -1,1 +1,3 @@
 """Fleet: distributed training behind one object, with parameter servers or collectives."""
+
+__all__ = ["automatic", "base", "collective", "parameter_server"]

@@ -1,1 +1,3 @@
 """What the kinds of fleet share."""
+
+__all__ = ["fleet_base", "mode", "role_maker"]

@@ -1,0 +1,3 @@
+"""`fleet` for jobs with parameter servers."""
+
+__all__ = ["distribute_transpiler"]
