@@ -2,6 +2,8 @@
 
 A Fluid script has two halves. Layers compute nothing: they describe a Program. An Executor then
 runs that program, taking NumPy arrays in (feeds) and handing NumPy arrays back (fetches).
+
+The same script trains in several processes, under paddle.distributed.launch or launch_ps.
 """
 
 import argparse
@@ -14,9 +16,13 @@ import numpy.typing as npt
 from tqdm import tqdm
 
 import paddle.fluid as fluid
+from paddle.fluid.incubate.fleet.automatic import fleet_from_environment
 
 CLASSES = ["top", "pants", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"]
 BATCH_SIZE = 50
+
+# This process's part in its job. Run directly, it is the only worker.
+fleet = fleet_from_environment()
 
 Images = npt.NDArray[np.float32]
 Labels = npt.NDArray[np.int64]
@@ -29,6 +35,13 @@ def read(folder: Path, part: str) -> tuple[Images, Labels]:
     with gzip.open(folder / f"{part}-labels-idx1-ubyte.gz") as file:
         labels = np.frombuffer(file.read(), np.uint8, offset=8).reshape(-1, 1)
     return (pixels / 255).astype(np.float32), labels.astype(np.int64)
+
+
+def own_share(images: Images, labels: Labels) -> tuple[Images, Labels]:
+    """This worker's rows. All workers get equally many, so that they keep in step."""
+    count = len(images) // fleet.worker_num()
+    rows = slice(fleet.worker_index() * count, (fleet.worker_index() + 1) * count)
+    return images[rows], labels[rows]
 
 
 def batches(images: Images, labels: Labels) -> list[dict[str, Images | Labels]]:
@@ -49,7 +62,7 @@ def lenet(x: fluid.Variable) -> fluid.Variable:
 
 
 def train(exe: fluid.Executor, data: Path, epochs: int, model: str) -> None:
-    train_images, train_labels = read(data, "train")
+    train_images, train_labels = own_share(*read(data, "train"))
     test_images, test_labels = read(data, "t10k")
 
     # Layers add their operators to the default main program, and the initializers of their
@@ -68,7 +81,11 @@ def train(exe: fluid.Executor, data: Path, epochs: int, model: str) -> None:
     # minimize appends the gradients and the updates to the training program.
     steps = epochs * len(train_images) // BATCH_SIZE
     learning_rate = fluid.layers.polynomial_decay(0.003, steps, end_learning_rate=0)
-    fluid.optimizer.Adam(learning_rate).minimize(loss)
+    fleet.distributed_optimizer(fluid.optimizer.Adam(learning_rate)).minimize(loss)
+    if fleet.is_server():
+        fleet.init_server()
+        fleet.run_server()
+        return
 
     exe.run(fluid.default_startup_program())
 
@@ -85,7 +102,9 @@ def train(exe: fluid.Executor, data: Path, epochs: int, model: str) -> None:
         print(f"Test accuracy: {correct / len(test_labels):.2%}")
 
     # This keeps only what leads from the image to the probabilities, with its parameters.
-    fluid.io.save_inference_model(model, ["image"], [probabilities], exe, test_program)
+    if fleet.is_first_worker():
+        fluid.io.save_inference_model(model, ["image"], [probabilities], exe, test_program)
+    fleet.stop_worker()
 
 
 def predict(exe: fluid.Executor, data: Path, model: str) -> None:
@@ -113,10 +132,11 @@ def main() -> None:
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder. Install dataset-fashion-mnist with apt.")
 
-    exe = fluid.Executor(fluid.CUDAPlace(0) if options.use_gpu else fluid.CPUPlace())
+    exe = fluid.Executor(fluid.cuda_places()[0] if options.use_gpu else fluid.CPUPlace())
     with tempfile.TemporaryDirectory() as temporary:
         train(exe, options.data, options.epochs, options.model or temporary)
-        predict(exe, options.data, options.model or temporary)
+        if fleet.is_first_worker():
+            predict(exe, options.data, options.model or temporary)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Groups sentences of like length into padded batches."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -9,7 +10,7 @@ from vocabulary import PADDING, START
 
 Ids = list[int]
 Pair = tuple[Ids, Ids]
-Feed = dict[str, npt.NDArray[np.int64]]
+Feed = dict[str, npt.NDArray[Any]]
 
 
 def pad(sentences: Sequence[Ids]) -> npt.NDArray[np.int64]:
@@ -43,3 +44,13 @@ def token_batches(pairs: Sequence[Pair], tokens: int, seed: Sequence[int] = (0,)
             longest = length
         groups[-1].append(pair)
     return [feed_for(groups[i]) for i in random.permutation(len(groups))]
+
+
+def share_of(feed: Feed, index: int, workers: int) -> Feed:
+    """One worker's rows, and a weight that makes the workers' mean gradient the whole batch's."""
+    tokens = (feed["label"] != PADDING).sum(1)
+    rows = slice(index, None, workers)
+    weight = np.array([workers * tokens[rows].sum() / tokens.sum()], np.float32)
+    if index >= len(tokens):  # It must still take the step, so it runs a row with no weight.
+        rows = slice(1)
+    return {name: ids[rows] for name, ids in feed.items()} | {"weight": weight}

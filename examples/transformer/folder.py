@@ -25,7 +25,9 @@ class ModelFolder:
         fluid.save(program, self.checkpoint)
         for vocabulary, path in zip(vocabularies, self._vocabularies):
             vocabulary.save(path)
-        self._settings.write_text(json.dumps(asdict(model), indent=2))
+        draft = self._settings.with_suffix(".tmp")  # Other workers may be looking.
+        draft.write_text(json.dumps(asdict(model), indent=2))
+        draft.replace(self._settings)
 
     def model(self) -> Transformer:
         return Transformer(**json.loads(self._settings.read_bytes()))

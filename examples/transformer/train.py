@@ -1,4 +1,7 @@
-"""Trains a Transformer to translate. Run it again to resume from the folder's checkpoint."""
+"""Trains a Transformer to translate. Run it again to resume from the folder's checkpoint.
+
+Under paddle.distributed.launch or launch_ps, the workers share out the rows of each batch.
+"""
 
 import argparse
 import time
@@ -7,13 +10,14 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from batches import Feed, Pair, token_batches
+from batches import Feed, Pair, share_of, token_batches
 from command_line import positive, run
 from corpus import Words, read_corpus
 from folder import ModelFolder
 from model import Transformer
 from paddle import fluid
 from paddle.fluid import layers
+from paddle.fluid.incubate.fleet.automatic import fleet_from_environment
 from vocabulary import Vocabulary
 
 
@@ -21,6 +25,7 @@ class Trainer:
     """The programs that train and validate a model, whose state is in the global scope."""
 
     def __init__(self, model: Transformer, options: argparse.Namespace) -> None:
+        self.fleet = fleet_from_environment()
         self.program, startup = fluid.Program(), fluid.Program()
         self.program.random_seed = startup.random_seed = options.seed
         with fluid.program_guard(self.program, startup), fluid.unique_name.guard():
@@ -28,11 +33,13 @@ class Trainer:
             self.test_program = self.program.clone(for_test=True)
             factor = options.peak_rate * (model.width * options.warmup) ** 0.5
             rate = layers.noam_decay(model.width, options.warmup, factor)
-            fluid.optimizer.Adam(rate, beta2=0.98, epsilon=1e-9).minimize(loss)
             self._steps = layers.autoincreased_step_counter("steps")
+            adam = fluid.optimizer.Adam(rate, beta2=0.98, epsilon=1e-9)
+            self.fleet.distributed_optimizer(adam).minimize(loss * fluid.data("weight", [1]))
         self._fetches = [loss, tokens]
         self._executor = fluid.Executor(fluid.CPUPlace())
-        self._executor.run(startup)
+        if self.fleet.is_worker():
+            self._executor.run(startup)
 
     def steps(self) -> int:
         """How many batches it has learned from. A checkpoint holds this too."""
@@ -49,14 +56,18 @@ class Trainer:
         return total / count, count
 
     def fit(self, pairs: list[Pair], held_out: list[Pair], options: argparse.Namespace) -> None:
-        """Validates and saves after each epoch."""
+        """After each epoch, the first worker validates and saves."""
+        worker, workers = self.fleet.worker_index(), self.fleet.worker_num()
         validation = token_batches(held_out, options.batch_tokens)
         epoch_steps = len(token_batches(pairs, options.batch_tokens))
         while (steps := self.steps()) < options.epochs * epoch_steps:
             epoch, done = divmod(steps, epoch_steps)
             batches = token_batches(pairs, options.batch_tokens, [options.seed, epoch])
+            shares = [share_of(feed, worker, workers) for feed in batches[done:]]
             start = time.perf_counter()
-            loss, tokens = self.run(self.program, batches[done:])
+            loss, tokens = self.run(self.program, shares)
+            if worker > 0:
+                continue
             speed = tokens / (time.perf_counter() - start)
             validation_loss, _ = self.run(self.test_program, validation)
             fluid.save(self.program, options.folder.checkpoint)
@@ -112,17 +123,23 @@ def main(arguments: list[str] | None = None) -> None:
     pairs, held_out = ([(source.encode(s), target.encode(t)) for s, t in rows] for rows in corpora)
     sizes = options.depth, options.width, options.heads, options.inner_width
     model = Transformer(len(source), len(target), *sizes, options.dropout)
-    trainer = Trainer(model, options)
-
     folder = options.folder
-    if not folder.exists():
-        folder.create(model, vocabularies, trainer.program)
-    elif folder.model() != model:
+    resumes = folder.exists()
+    if resumes and folder.model() != model:
         raise ValueError(f"The folder holds {folder.model()}, but the options make {model}.")
-    else:
+
+    trainer = Trainer(model, options)
+    if trainer.fleet.is_server():
+        trainer.fleet.init_server()
+        trainer.fleet.run_server()
+        return
+    if resumes:
         fluid.load(trainer.program, folder.checkpoint)
         print(f"Resuming after step {trainer.steps()}.")
+    elif trainer.fleet.is_first_worker():
+        folder.create(model, vocabularies, trainer.program)
     trainer.fit(pairs, held_out, options)
+    trainer.fleet.stop_worker()
 
 
 if __name__ == "__main__":
