@@ -3,13 +3,13 @@ project(Refluid LANGUAGES CXX)
 
 option(REFLUID_PYTHON "Build the Python extension" OFF)
 option(REFLUID_TESTS "Build the C++ tests" OFF)
-option(REFLUID_CUDA "Build the CUDA back end and its simulator, if the toolkit is found" OFF)
+option(REFLUID_CUDA "Build the CUDA back end and its simulator, if the toolkit is found" ON)
 set(REFLUID_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
-if(REFLUID_CUDA)
+if(REFLUID_CUDA AND NOT REFLUID_SANITIZE)
   include(cmake/cuda.cmake)
 endif()
 

@@ -6,6 +6,8 @@ cd "$(dirname "$0")/.."
 tools/setup.sh clang-format clang-tidy
 
 sources() { find paddle tests -name "$1" -print0; }
+# Without the CUDA toolkit, some sources are not built.
+built() { grep -oP "\"file\": \"$PWD/\K(paddle|tests)/.*\.cc" build/compile_commands.json | sort -u; }
 failed=()
 check() {
   echo "== $1"
@@ -15,9 +17,9 @@ check() {
 check "ruff check" .venv/bin/ruff check
 check "ruff format" .venv/bin/ruff format --check
 check mypy .venv/bin/mypy
-check clang-format xargs -0 clang-format --dry-run --Werror < <(sources '*.h' && sources '*.cc')
-check clang-tidy xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
-  --extra-arg=-fno-caret-diagnostics < <(sources '*.cc')
+check clang-format xargs -0 clang-format --dry-run --Werror < <(sources '*.h' && sources '*.c[cu]')
+check clang-tidy xargs -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+  --extra-arg=-fno-caret-diagnostics < <(built)
 
 if ((${#failed[@]})); then
   printf 'Failed: %s\n' "${failed[@]}" >&2

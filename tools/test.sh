@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: test.sh [--full]
-# Sets everything up, then runs the C++ and Python tests. --full adds the sanitizers, the
-# quickstart's accuracy and the install tests, which download several gigabytes.
+# Sets everything up, then runs the C++ and Python tests, also on the simulated device and on any
+# GPU. --full adds the sanitizers, the quickstart's accuracy and the install tests, which
+# download several gigabytes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
@@ -9,6 +10,17 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 test_cpp() {
   cmake --build "$1"
   ctest --test-dir "$1" --output-on-failure --no-tests=error
+}
+
+# Runs tests of the CPU again with devices in its place. Compiling their kernels takes most of the
+# time, so two halves run side by side.
+test_on_devices() {
+  local pytest=(.venv/bin/python -m pytest --quiet --capture=sys --place "$1")
+  "${pytest[@]}" tests/python/{ops,kernels} tests/python/passes/test_{fused_layers,stable_softmax}.py &
+  local other_half=$! status=0
+  "${pytest[@]}" tests/python/{control_flow,parallel,training,nn,framework,examples} || status=$?
+  wait "$other_half"
+  return "$status"
 }
 
 test_with_address_sanitizer() {
@@ -40,8 +52,16 @@ esac
 
 test_cpp build
 .venv/bin/python -m pytest
+simulator=python/paddle/fluid/librefluid_simulated.so
+if [[ -e $simulator ]]; then
+  test_on_devices simulated
+fi
+if .venv/bin/python -c 'import paddle.fluid as f; exit(not f.is_compiled_with_cuda())'; then
+  test_on_devices cuda
+fi
 
 if [[ $* == --full ]]; then
+  [[ ! -e $simulator ]] || .venv/bin/python -m pytest --place simulated tests/python/passes
   test_with_address_sanitizer
   test_with_thread_sanitizer
   .venv/bin/python -m pytest tests/install

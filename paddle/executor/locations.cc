@@ -60,7 +60,7 @@ int Locations::Wanted(const Node& node, int input) const {
 
 Boundary Locations::OfBody(const Node& loop) const {
   const auto& primitive = *loop.As<prim::Loop>();
-  Boundary boundary;
+  Boundary boundary = {.device = Of(loop)};
   for (const Value input : primitive.body->inputs) {
     boundary.inputs.push_back(AcrossLoop(input, Of(loop)));
   }
@@ -85,8 +85,12 @@ void Locations::ChoosePlaces(const Graph& graph, const Boundary& boundary,
   };
   for (Node* node : nodes) {
     if (places_.contains(node) || node->As<Transfer>() != nullptr) continue;
-    int& place = places_[node] = graph.origins[node->origin].place;
-    if (node->As<prim::Loop>() != nullptr || IsArrayAccess(*node)) continue;
+    // A loop's gradient runs where the tape is.
+    const auto* loop = node->As<prim::Loop>();
+    const int origin =
+        (loop != nullptr && loop->reverses != nullptr ? loop->reverses : node)->origin;
+    int& place = places_[node] = boundary.device.value_or(graph.origins[origin].place);
+    if (loop != nullptr || IsArrayAccess(*node)) continue;
     if (node->As<prim::Check>() != nullptr) place = 0;  // With the writes that it may stop.
     const Values outputs = node->AllOutputs();
     if (node->As<prim::Constant>() != nullptr || std::ranges::any_of(outputs, IsHandle) ||

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,6 +30,7 @@ struct Transfer : Primitive {
 struct Boundary {
   std::vector<int> inputs;
   std::vector<int> results;
+  std::optional<int> device;  // A body runs on its loop's. Other nodes go by their operator.
 };
 
 // Puts transfers between the devices of a data-parallel graph. Done before the passes, this keeps

@@ -15,7 +15,7 @@ OpDesc GradOpFor(const LoweredOp& forward, const std::set<std::string>& no_gradi
                  const NamedGradients& given) {
   const OpDesc& op = *forward.op;
   const OperatorSchema& schema = *ResolveOperator(op.type).first;
-  OpDesc grad = {.type = schema.grad_type, .location = op.location};
+  OpDesc grad = {.type = schema.grad_type, .location = op.location, .place = op.place};
 
   if (!op.SubBlocks().empty()) {
     grad.attrs[kNoGradAttr] = Names(no_gradient.begin(), no_gradient.end());

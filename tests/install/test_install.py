@@ -98,6 +98,12 @@ def test_the_wheel_holds_only_the_typed_package(unpacked):
     assert (unpacked / "paddle" / "fluid" / "_core.pyi").exists()
 
 
+def test_the_wheel_has_the_cuda_back_end_but_not_its_simulator(unpacked):
+    libraries = {path.name for path in unpacked.rglob("librefluid*.so")}
+    assert ("librefluid_cuda.so" in libraries) == bool(shutil.which("nvcc"))
+    assert "librefluid_simulated.so" not in libraries
+
+
 def test_the_extension_exports_only_its_entry_point(unpacked):
     [extension] = unpacked.rglob("_core*.so")
     symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", extension)

@@ -213,7 +213,7 @@ def test_a_step_that_fails_inside_a_loop_changes_nothing():
 
     feed["labels"][2, 1] = 12
     with pytest.raises(ValueError, match=r"(?s)12.*cross_entropy.*test_training_in_blocks.py"):
-        exe.run(feed=feed)
+        exe.run(feed=feed, fetch_list=[loss])
     np.testing.assert_equal(state(), before)
 
     feed["labels"][2, 1] = 0

@@ -24,7 +24,7 @@ def test_without_a_gpu_cuda_is_not_offered():
 
 
 @without_gpu
-@needs_simulator
+@pytest.mark.skipif(not SIMULATOR.with_name("librefluid_cuda.so").exists(), reason="is not built")
 def test_the_library_for_gpus_loads_and_blames_the_driver():
     with pytest.raises(RuntimeError, match="NVIDIA driver"):
         fluid.CUDAPlace(0)

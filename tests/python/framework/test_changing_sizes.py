@@ -93,18 +93,16 @@ def test_a_forked_child_keeps_running(is_right):
 
 @pytest.mark.cpu_only
 def test_memory_levels_off_over_ten_thousand_shapes(exe):
-    x = fluid.data("x", [None, None, 8])
-    hidden = layers.fc(x, 8, num_flatten_dims=2, act="relu")
-    weights = layers.softmax(layers.matmul(hidden, hidden, transpose_y=True))
-    loss = layers.mean(layers.matmul(weights, hidden))
+    x, y = (layers.fc(fluid.data(name, [None, None, 8]), 8, 2, act="relu") for name in "xy")
+    loss = layers.mean(layers.matmul(layers.softmax(layers.matmul(x, y, transpose_y=True)), y))
     fluid.optimizer.Adam().minimize(loss)
     exe.run(fluid.default_startup_program())
-    data = np.ones((400, 25, 8), "float32")
-    shapes = np.random.default_rng(0).permutation(np.argwhere(data[..., 0]) + 1)
+    data = np.ones((4, 50, 8), "float32")
+    shapes = np.random.default_rng(0).permutation(np.argwhere(np.ones((4, 50, 50))) + 1)
 
     def resident_bytes_after(part):
-        for rows, length in part:
-            exe.run(feed={"x": data[:rows, :length]}, fetch_list=[loss])
+        for rows, queries, keys in part:
+            exe.run(feed={"x": data[:rows, :queries], "y": data[:rows, :keys]}, fetch_list=[loss])
         return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
 
     assert len(shapes) == 10_000

@@ -176,7 +176,7 @@ def test_bad_data_in_the_last_place_changes_nothing(exe):
     exe.run(fluid.default_startup_program())
     before = value_of("w")
     with pytest.raises(ValueError, match="77"):
-        exe.run(on_places(2, loss), {"ids": np.array([[0], [77]])})
+        exe.run(on_places(2, loss), {"ids": np.array([[0], [77]])}, [loss])
     assert_array_equal(value_of("w"), before)
 
 

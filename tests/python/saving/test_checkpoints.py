@@ -55,6 +55,7 @@ def resume_all(folder):
     (folder / "states").write_bytes(pickle.dumps(states))
 
 
+@pytest.mark.cpu_only  # The new process is not redirected.
 def test_resuming_in_a_new_process_equals_an_unbroken_run(tmp_path):
     main = start_training()
     train(5)

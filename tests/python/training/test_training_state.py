@@ -101,6 +101,7 @@ def test_a_step_that_fails_changes_nothing(exe, net, bad, message):
     for fetch_list in ([net.loss], []):
         with pytest.raises(ValueError, match=message):
             exe.run(net.main, BATCH | bad, fetch_list)
+            exe.close()  # Without a fetch, a GPU raises later.
         assert state() == before
     assert np.isfinite(exe.run(net.main, BATCH, [net.loss])[0])
 
