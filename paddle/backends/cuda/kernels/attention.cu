@@ -43,11 +43,11 @@ struct WeighScores {
   }
 
   REFLUID_DEVICE void operator()(const Block& block) const {
-    const auto logit = [&](const Cell& cell) {
-      return scores[cell.index] * scale + (bias.data == nullptr ? 0 : Read(bias, cell));
-    };
     // The logits are stored, so that every pass sees them rounded alike.
-    rows.ForEachCell(block, [&](const Cell& cell) { scores[cell.index] = logit(cell); });
+    rows.ForEachCell(block, [&](const Cell& cell) {
+      T& score = scores[cell.index];
+      score = score * scale + (bias.data == nullptr ? 0 : Read(bias, cell));
+    });
     const RowSoftmax<T> softmax(block, rows, [&](const Cell& cell) { return scores[cell.index]; });
     const auto p = [&](const Cell& cell) { return softmax.Probability(cell, scores[cell.index]); };
     if (gradients != nullptr) {

@@ -80,7 +80,7 @@ struct MaxOfWindow {
       for (int64_t x = columns.begin; x < columns.end; ++x) {
         const int64_t at = windows.image.IndexOf({0, y, x, channel});
         const T value = images[start + at];
-        if (where < 0 || value > best || value != value) {
+        if (where < 0 || value > best || IsNan(value)) {
           best = value;
           where = at;
         }

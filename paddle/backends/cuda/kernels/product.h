@@ -37,7 +37,7 @@ struct Product {
 };
 
 // With cuBLASLt, unless that cannot do it, or would need many small calls.
-Product PlanProduct(const ProductShape& shape);
+Product PlanProduct(const ProductShape& given);
 
 // The two ways. The library takes one batch axis, and tensors of the given alignment.
 Product LibraryProduct(const ProductShape& shape, uint32_t alignment);

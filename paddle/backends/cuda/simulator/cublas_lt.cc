@@ -101,7 +101,9 @@ void Multiply(const StridedTensor& a, const StridedTensor& b, const StridedTenso
 }  // namespace
 }  // namespace refluid::cuda::simulator
 
-using namespace refluid::cuda::simulator;  // NOLINT: the C functions are outside every namespace.
+using namespace refluid::cuda::simulator;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 const char* cublasLtGetStatusString(cublasStatus_t /*status*/) { return "an invalid argument"; }
 
@@ -215,3 +217,5 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
   });
   return CUBLAS_STATUS_SUCCESS;
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -215,7 +215,9 @@ cudnnStatus_t StatusOf(bool valid) { return valid ? CUDNN_STATUS_SUCCESS : CUDNN
 }  // namespace
 }  // namespace refluid::cuda::simulator
 
-using namespace refluid::cuda::simulator;  // NOLINT: the C functions are outside every namespace.
+using namespace refluid::cuda::simulator;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 const char* cudnnGetErrorString(cudnnStatus_t /*status*/) { return "CUDNN_STATUS_BAD_PARAM"; }
 void cudnnGetLastErrorString(char* message, size_t /*capacity*/) { *message = '\0'; }
@@ -276,3 +278,5 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
   Execute(handle->stream, plan.work, pack);
   return CUDNN_STATUS_SUCCESS;
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -22,7 +22,7 @@ namespace {
 
 using Entry = void (*)(const int* failed, const void* body, const Block& block);
 
-// Optimizing takes about as long as this many blocks take without it, a few times over.
+// Most kernels only ever run a block or two, and compile twice as quickly unoptimized.
 constexpr int64_t kBlocksWorthOptimizing = 32;
 
 class TemporaryFile {

@@ -23,6 +23,11 @@ template <typename T>
 inline constexpr bool kIsFloating = kIsSame<T, float> || kIsSame<T, double>;
 
 template <typename T>
+REFLUID_DEVICE bool IsNan(T x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+template <typename T>
 REFLUID_DEVICE T Highest() {
   if constexpr (kIsFloating<T>) {
     return __builtin_bit_cast(float, 0x7f800000);  // Infinity.
@@ -68,7 +73,7 @@ inline float Widen(Float16 x) {
 
 inline Float16 ToFloat16(float x) {
   const float size = __builtin_fabsf(x);
-  int bits = x == x ? 0x7c00 : 0x7fff;
+  int bits = IsNan(x) ? 0x7fff : 0x7c00;
   if (size < 65520) {
     // A rounded significand that overflows carries into the exponent.
     const int exponent = size < 0x1p-14F ? -14 : __builtin_ilogbf(size);
@@ -83,7 +88,7 @@ REFLUID_DEVICE float Widen(BFloat16 x) { return __builtin_bit_cast(float, uint32
 
 REFLUID_DEVICE BFloat16 ToBFloat16(float x) {
   const auto bits = __builtin_bit_cast(uint32_t, x);
-  return {static_cast<uint16_t>(x == x ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16 : 0x7fff)};
+  return {static_cast<uint16_t>(IsNan(x) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
 }
 
 template <typename T>
@@ -113,7 +118,7 @@ REFLUID_DEVICE T To(From x) {
     return ToBFloat16(static_cast<float>(x));
   } else {
     if constexpr (kIsFloating<From> && !kIsFloating<T> && !kIsSame<T, bool>) {
-      if (x != x) return 0;
+      if (IsNan(x)) return 0;
       if (x <= static_cast<From>(Lowest<T>())) return Lowest<T>();
       if (x >= static_cast<From>(Highest<T>())) return Highest<T>();
     }

@@ -78,8 +78,8 @@ REFLUID_GENERIC T Abs(T x) { return x <= T{0} ? Subtract(T{0}, x) : x; }
 REFLUID_GENERIC T Sign(T x) { return x > T{0} ? T{1} : x < T{0} ? Negate(T{1}) : x; }
 REFLUID_GENERIC T Relu(T x) { return x < T{0} ? T{0} : x; }
 REFLUID_GENERIC T Sigmoid(T x) { return 1 / (1 + Exp(-x)); }
-REFLUID_GENERIC T Maximum(T a, T b) { return a > b || a != a ? a : b; }
-REFLUID_GENERIC T Minimum(T a, T b) { return a < b || a != a ? a : b; }
+REFLUID_GENERIC T Maximum(T a, T b) { return a > b || IsNan(a) ? a : b; }
+REFLUID_GENERIC T Minimum(T a, T b) { return a < b || IsNan(a) ? a : b; }
 REFLUID_GENERIC T WherePositive(T test, T x) { return test > T{0} ? x : T{0}; }
 REFLUID_GENERIC T Where(bool condition, T a, T b) { return condition ? a : b; }
 REFLUID_GENERIC bool IsFinite(T x) { return Subtract(x, x) == T{0}; }
