@@ -8,7 +8,7 @@ add_custom_command(
   DEPENDS protocol.proto)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_library(refluid_parameter_server SHARED ${sources} ${proto}.cc)
+add_library(refluid_parameter_server MODULE ${sources} ${proto}.cc)
 target_include_directories(refluid_parameter_server SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(refluid_parameter_server PRIVATE refluid protobuf::libprotobuf PkgConfig::glog
                                                        PkgConfig::grpc Threads::Threads)

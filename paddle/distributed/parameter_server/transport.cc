@@ -141,7 +141,12 @@ Channel::Channel(const std::string& endpoint, const Settings& settings) {
 
 void Channel::Call(FunctionRef<void(ByteStream&)> talk, const std::stop_token& stop,
                    std::optional<Duration> timeout) const {
+  // gRPC connects only while a thread waits in it, and a call that fails at once does not.
+  if (grpc_->channel->GetState(true) != GRPC_CHANNEL_READY) {
+    grpc_->channel->WaitForConnected(std::chrono::system_clock::now() + 2 * kPollInterval);
+  }
   grpc::ClientContext context;
+  context.set_initial_metadata_corked(true);
   if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
   const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
   const std::unique_ptr<grpc::ClientReaderWriter<ByteBuffer, ByteBuffer>> call(
