@@ -22,7 +22,7 @@ class Criteo(MultiSlotDataGenerator):
         clicked, *fields = line.rstrip("\n").split("\t")
         if len(fields) != COUNTS + CATEGORIES or clicked not in ("0", "1"):
             raise ValueError(f"Expected 0 or 1, then {COUNTS + CATEGORIES} fields after tabs.")
-        counts = [math.log1p(max(float(field or 0), 0)) for field in fields[:COUNTS]]
+        counts = [math.log1p(max(0, float(field or 0))) for field in fields[:COUNTS]]
         # Unlike hash(), a CRC is the same in every process.
         ids = [
             zlib.crc32(f"{column} {field}".encode()) % self._table_rows

@@ -98,7 +98,7 @@ def main() -> None:
     parser.add_argument("--model", help="the folder to save to")
     parser.add_argument("--table-rows", type=int, default=1_000_000)
     parser.add_argument("--batch-size", type=int, default=256, help="of each trainer")
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--seed", type=int, default=1)
     train(parser.parse_args())
 
