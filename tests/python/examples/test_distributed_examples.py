@@ -15,6 +15,8 @@ from test_transformer import SMALL, run_training, task  # noqa: F401
 from batches import feed_for, share_of
 from paddle import fluid
 
+pytestmark = pytest.mark.cpu_only  # --place does not reach other processes.
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 LAUNCHERS = {
     "servers": ["-m", "paddle.distributed.launch_ps"],

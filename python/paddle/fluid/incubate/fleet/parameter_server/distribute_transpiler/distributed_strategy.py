@@ -107,7 +107,7 @@ class AsyncStrategy(DistributedStrategy):
 
 
 class HalfAsyncStrategy(DistributedStrategy):
-    """Like `AsyncStrategy`, but a trainer waits for its own update before its next step."""
+    """The same as `AsyncStrategy`, since a trainer averages over its places in every mode."""
 
     _mode_fields = ("half_async",)
 
