@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "paddle/backends/cpu/backend.h"
+#include "paddle/graph/collective_primitives.h"
 #include "paddle/tensor/tensor.h"
 
 namespace refluid {
@@ -75,6 +76,8 @@ void Devices::Close() {
 
 DeviceCall Devices::Prepare(const Plan::Instruction& instruction,
                             const std::shared_ptr<CheckSite>& check) {
+  // Other trainers must not get the gradients of a step that has failed.
+  if (instruction.node->As<prim::StartCollective>() != nullptr) Settle();
   stream(instruction.place).Activate();
   if (check != nullptr) Watch(check);
   return {.stream = &stream(instruction.place),

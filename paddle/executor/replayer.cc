@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "paddle/graph/collective_primitives.h"
+
 namespace refluid {
 namespace {
 
@@ -14,7 +16,8 @@ constexpr int kSightingsToRecord = 3;
 
 bool CanRecord(const Plan::Instruction& instruction) {
   return instruction.kind == Plan::Instruction::kKernel && instruction.place != kHost &&
-         !IsArrayAccess(*instruction.node);
+         !IsArrayAccess(*instruction.node) &&
+         instruction.node->As<prim::CollectiveNode>() == nullptr;
 }
 
 }  // namespace

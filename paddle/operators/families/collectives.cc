@@ -10,8 +10,10 @@ using Bucket = std::vector<size_t>;  // Positions in X.
 using Starter = Value (*)(const Ranks&, std::string, const Values&);
 
 Ranks RanksOf(const Lowering& op) {
-  const Ranks ranks = {std::get<Names>(op.desc().attrs.at("endpoints")),
-                       static_cast<int>(op.Int("trainer_id"))};
+  const auto found = op.desc().attrs.find("endpoints");
+  Require(found != op.desc().attrs.end() && std::holds_alternative<Names>(found->second),
+          "The attribute endpoints must be a list of strings.");
+  const Ranks ranks = {std::get<Names>(found->second), static_cast<int>(op.Int("trainer_id"))};
   Require(0 <= ranks.own && ranks.own < ranks.count(), "trainer_id is ", ranks.own,
           ", but must be in [0, ", ranks.count(), ").");
   return ranks;

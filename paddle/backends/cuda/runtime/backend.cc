@@ -2,6 +2,7 @@
 #include "paddle/backends/cuda/runtime/calls.h"
 #include "paddle/backends/cuda/runtime/gpu.h"
 #include "paddle/backends/cuda/runtime/nccl_collectives.h"
+#include "paddle/backends/cuda/runtime/nccl_trainers.h"
 #include "paddle/graph/device.h"
 
 namespace refluid::cuda {
@@ -26,9 +27,12 @@ class CudaBackend : public DeviceBackend {
     return count;
   }
 
-  bool HasKernel(const Node& node) const override { return FindKernel(node) != nullptr; }
+  bool HasKernel(const Node& node) const override { return Choose(node) != nullptr; }
   bool HasHalfKernel(const Node& node) const override { return cuda::HasHalfKernel(node); }
-  KernelBinder Choose(const Node& node) const override { return FindKernel(node); }
+  KernelBinder Choose(const Node& node) const override {
+    const KernelBinder binder = FindTrainersKernel(node);
+    return binder != nullptr ? binder : FindKernel(node);
+  }
 
   std::shared_ptr<DeviceStream> OpenStream(int device) const override {
     return Gpu::Get(device).LendStream();

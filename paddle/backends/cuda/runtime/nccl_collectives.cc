@@ -1,7 +1,5 @@
 #include "paddle/backends/cuda/runtime/nccl_collectives.h"
 
-#include <nccl.h>
-
 #include <map>
 #include <mutex>
 
@@ -9,10 +7,6 @@
 #include "paddle/backends/cuda/runtime/gpu.h"
 
 namespace refluid::cuda {
-namespace {
-
-// Operations that reached the devices in different orders would wait for each other for ever.
-std::mutex nccl_mutex;
 
 void CheckNccl(ncclResult_t status, const char* call) {
   if (status == ncclSuccess) return;
@@ -25,6 +19,11 @@ ncclDataType_t NcclType(DType dtype) {
   if (dtype == DType::kBFloat16) return ncclBfloat16;
   return dtype == DType::kFloat32 ? ncclFloat32 : ncclFloat64;
 }
+
+namespace {
+
+// Operations that reached the devices in different orders would wait for each other for ever.
+std::mutex nccl_mutex;
 
 // Making them takes seconds, so all executors on the same devices share them.
 std::vector<ncclComm_t> CommunicatorsOf(const std::vector<int>& ids) {

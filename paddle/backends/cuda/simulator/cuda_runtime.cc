@@ -172,6 +172,14 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return cudaSuccess;
 }
 
+// Work that is asked after finishes, but only for the next caller.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  const Call call(__func__, Call::kNotInCapture);
+  const bool was_done = stream->queue.empty();
+  RunUntil(stream, stream->queued());
+  return was_done ? cudaSuccess : cudaErrorNotReady;
+}
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   *event = new CUevent_st{current_device};
   return cudaSuccess;

@@ -1,9 +1,12 @@
-// Stands in for the calls of NCCL that the back end makes: one operation to a group.
+// Stands in for the calls of NCCL that the back end makes. Within a process there is one operation
+// to a group. Between processes, a sum goes through files in a temporary folder.
 
 #include <nccl.h>
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <memory>
 #include <set>
 #include <utility>
@@ -11,6 +14,7 @@
 #include "paddle/backends/cpu/map_routine.h"
 #include "paddle/backends/cuda/simulator/machine.h"
 #include "paddle/backends/cuda/simulator/simulator.h"
+#include "paddle/base/text.h"
 
 using namespace refluid::cuda::simulator;
 using refluid::DType;
@@ -19,6 +23,8 @@ struct ncclComm {
   int rank;
   int size;
   int device;
+  std::filesystem::path folder;
+  int sums = 0;
 };
 
 namespace {
@@ -104,6 +110,25 @@ void Run(Operation& operation) {
                [&](void* target) { std::memcpy(target, total.data(), bytes); });
 }
 
+// Leaves this rank's part for the others, and adds up everyone's.
+std::vector<char> SumThroughFiles(ncclComm& comm, std::vector<char> part, DType dtype) {
+  const auto file = [&](int sum, int rank) { return comm.folder / refluid::Text(sum, '.', rank); };
+  const int sum = comm.sums++;
+  const auto bytes = std::ssize(part);
+  std::ofstream(file(-1, comm.rank)).write(part.data(), bytes);
+  std::filesystem::rename(file(-1, comm.rank), file(sum, comm.rank));
+  std::vector<char> total(bytes);
+  for (int rank = 0; rank < comm.size; ++rank) {
+    while (!exists(file(sum, rank))) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (file_size(file(sum, rank)) != bytes) Misuse("the ranks' sums differ in size.");
+    std::ifstream(file(sum, rank)).read(part.data(), bytes);
+    refluid::cpu::FindMapRoutine(refluid::MapFunction::kAdd, dtype, dtype)(
+        part.data(), total.data(), nullptr, total.data(), bytes / SizeOf(dtype));
+  }
+  std::filesystem::remove(file(sum - 1, comm.rank));
+  return total;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -154,6 +179,47 @@ ncclResult_t ncclReduce(const void* source, void* target, size_t count, ncclData
   if (reduction != ncclSum) Misuse("only sums are simulated.");
   return Add(__func__, source, comm->rank == root ? target : nullptr, count, type, root, comm,
              stream);
+}
+
+ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
+  const std::string folder = std::filesystem::temp_directory_path() / "nccl-XXXXXX";
+  *id = {};
+  folder.copy(id->internal, sizeof id->internal - 1);
+  return mkdtemp(id->internal) != nullptr ? ncclSuccess : ncclSystemError;
+}
+
+ncclResult_t ncclCommInitRank(ncclComm_t* comm, int count, ncclUniqueId id, int rank) {
+  if (!std::filesystem::is_directory(id.internal)) return ncclInvalidUsage;
+  *comm = new ncclComm{rank, count, current_device, id.internal};
+  return ncclSuccess;
+}
+
+ncclResult_t ncclAllReduce(const void* source, void* target, size_t count, ncclDataType_t type,
+                           ncclRedOp_t reduction, ncclComm_t comm, cudaStream_t stream) {
+  if (reduction != ncclSum) Misuse("only sums are simulated.");
+  const DType dtype = type == ncclFloat64 ? DType::kFloat64 : DType::kFloat32;
+  std::vector<char> part(count * SizeOf(dtype));
+  {
+    const Call call(__func__, Call::kNotInCapture);
+    if (stream->device != comm->device) Misuse("a communicator with another device's stream.");
+    RequireDeviceMemory(source, part.size());
+    RequireDeviceMemory(target, part.size());
+    Enqueue(stream, [&] { std::memcpy(part.data(), source, part.size()); });
+    RunUntil(stream, stream->queued());
+  }
+  Enqueue(stream, [target, total = SumThroughFiles(*comm, std::move(part), dtype)] {
+    std::memcpy(target, total.data(), total.size());
+  });
+  return ncclSuccess;
+}
+
+ncclResult_t ncclCommGetAsyncError(ncclComm_t /*comm*/, ncclResult_t* error) {
+  return *error = ncclSuccess;
+}
+
+ncclResult_t ncclCommAbort(ncclComm_t comm) {
+  delete comm;
+  return ncclSuccess;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
