@@ -20,6 +20,7 @@ from paddle.distributed.endpoints import (
 from paddle.distributed.job import environment_for, job_among
 from paddle.distributed.meeting import Meeting, Node
 from paddle.distributed.processes import Part, run_parts, say
+from paddle.fluid import _core, core
 
 __all__ = ["launch"]
 
@@ -98,8 +99,6 @@ def _complete(options: argparse.Namespace, with_servers: bool) -> None:
         options.server_num = default_count
     has_servers = options.server_num or options.endpoints
     if options.selected_gpus is None and not has_servers and options.worker_num is None:
-        from paddle.fluid import core  # Slow, so only where it is needed.
-
         options.gpus = [str(index) for index in range(core.get_cuda_device_count())]
     else:
         options.gpus = _visible_indices(options.selected_gpus or ())
@@ -154,7 +153,7 @@ def _find_nodes(options: argparse.Namespace) -> tuple[list[Node], Node]:
 
 def _parts(options: argparse.Namespace) -> list[Part]:
     nodes, own = _find_nodes(options)
-    threads = len(os.sched_getaffinity(0)) // max(len(own.trainers), 1)
+    threads = _core.thread_count() // max(len(own.trainers), 1)
     defaults = {"PYTHONUNBUFFERED": "1", "OMP_NUM_THREADS": str(max(threads, 1))}
     if nodes == [own]:  # No other machine has to know it.
         defaults["PADDLE_JOB_TOKEN"] = secrets.token_hex(16)

@@ -6,6 +6,7 @@ to it, send one line of JSON, and get one back once everybody has come.
 
 import json
 import os
+import select
 import socket
 import threading
 import time
@@ -92,6 +93,8 @@ class Meeting:
                     with suppress(OSError, ValueError, LookupError, TypeError):  # A stranger.
                         guest = connections.enter_context(listener.accept()[0])
                         guests[guest] = self._greet(guest)
+                    # A node that has died must not count, since it may come again.
+                    guests = {guest: guests[guest] for guest in guests if not _has_left(guest)}
             answer = self._outcome(list(guests.values()))
             for guest in guests:
                 with suppress(OSError):
@@ -125,6 +128,12 @@ class Meeting:
 
 def _node_from(entry: dict[str, list[str]]) -> Node:
     return Node(parse_endpoints(entry["servers"]), parse_endpoints(entry["trainers"]))
+
+
+def _has_left(guest: socket.socket) -> bool:
+    poll = select.poll()
+    poll.register(guest, select.POLLRDHUP)
+    return bool(poll.poll(0))
 
 
 def _send(connection: socket.socket, message: dict[str, object]) -> None:

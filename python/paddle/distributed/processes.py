@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _GRACE_SECONDS = 5  # Between SIGTERM and SIGKILL.
+_POLL_SECONDS = 0.05
 _SHOWN_LINES = 30
 _PR_SET_PDEATHSIG = 1
 
@@ -36,12 +37,12 @@ def run_parts(command: list[str], parts: list[Part]) -> int:
         try:
             processes.extend(_start(command, part) for part in parts)
             while True:
-                codes = [process.poll() for process in processes]
+                codes = list(map(_status, processes))
                 sys.stdout.buffer.write(shown.read())
                 sys.stdout.flush()
                 if any(codes) or None not in codes:
                     break
-                time.sleep(0.05)
+                time.sleep(_POLL_SECONDS)
         finally:
             _stop(processes)
 
@@ -67,6 +68,14 @@ def _start(command: list[str], part: Part) -> subprocess.Popen[bytes]:
         )
 
 
+def _status(process: subprocess.Popen[bytes]) -> int | None:
+    """As `poll`, but the process keeps its id, so that a later signal cannot hit a stranger."""
+    ending = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if ending is None:
+        return None
+    return ending.si_status if ending.si_code == os.CLD_EXITED else -ending.si_status
+
+
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
     def send(number: int) -> None:
         for process in processes:
@@ -77,9 +86,8 @@ def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
         send(signal.SIGTERM)
         send(signal.SIGCONT)
         deadline = time.monotonic() + _GRACE_SECONDS
-        for process in processes:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(max(deadline - time.monotonic(), 0))
+        while None in map(_status, processes) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
     finally:
         send(signal.SIGKILL)
     for process in processes:
