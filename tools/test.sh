@@ -46,7 +46,7 @@ test_with_thread_sanitizer() {
 
 case "$*" in
   "") tools/setup.sh ;;
-  --full) tools/setup.sh qemu-user ;;
+  --full) tools/setup.sh qemu-user iproute2 munge openmpi-bin slurm-client slurmctld slurmd ;;
   *) echo "usage: tools/test.sh [--full]" >&2 && exit 2 ;;
 esac
 
@@ -64,5 +64,5 @@ if [[ $* == --full ]]; then
   [[ ! -e $simulator ]] || .venv/bin/python -m pytest --place simulated tests/python/passes
   test_with_address_sanitizer
   test_with_thread_sanitizer
-  .venv/bin/python -m pytest tests/install
+  .venv/bin/python -m pytest tests/cluster tests/install
 fi
