@@ -80,6 +80,7 @@ def sum_for_ever():
         print("stepped", flush=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_trainer_lost_amid_transfers_is_named(start_job, number):
     trainers = start_job(3, sum_for_ever, **IMPATIENT)

@@ -101,7 +101,7 @@ def assert_joined_result(case, results):
             assert_array_equal(others[name], results[0][1][name])
 
 
-@pytest.fixture(scope="module", params=[2, 3])
+@pytest.fixture(scope="module", params=[2, pytest.param(3, marks=pytest.mark.slow)])
 def results(request, tmp_path_factory):
     folder, endpoints = tmp_path_factory.mktemp("job"), free_endpoints(request.param)
     with ExitStack() as stack:

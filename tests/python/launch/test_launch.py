@@ -147,7 +147,7 @@ def test_processes_end_with_their_launcher(launch, tmp_path, number):
     wait_until(lambda: not any(map(is_running, trainers + children)))
 
 
-@pytest.mark.parametrize("machines", [1, 2])
+@pytest.mark.parametrize("machines", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_restarted_job_resumes_from_its_checkpoint(launch, tmp_path, machines):
     job = f"--nnodes {machines} --master {reserve_endpoint('127.0.0.1')} --max_restart 1"
     launchers = [
@@ -182,7 +182,7 @@ def pods_of(job):
             yield container["command"], common | (counts[name] if "Master" in kinds else {})
 
 
-@pytest.mark.parametrize("with_launcher", [True, False])
+@pytest.mark.parametrize("with_launcher", [True, pytest.param(False, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("index", "action"), [(0, "train"), (1, "report")])
 def test_the_pods_of_a_paddle_job_meet(python, index, action, with_launcher):
     processes = []
