@@ -62,6 +62,7 @@ fi
 
 if [[ $* == --full ]]; then
   [[ ! -e $simulator ]] || .venv/bin/python -m pytest --place simulated tests/python/passes
+  .venv/bin/python -m pytest -m slow
   test_with_address_sanitizer
   test_with_thread_sanitizer
   .venv/bin/python -m pytest tests/cluster tests/install
