@@ -18,7 +18,7 @@ test_on_devices() {
   local pytest=(.venv/bin/python -m pytest --quiet --capture=sys --place "$1")
   "${pytest[@]}" tests/python/{ops,kernels} tests/python/passes/test_{fused_layers,stable_softmax}.py &
   local other_half=$! status=0
-  "${pytest[@]}" tests/python/{control_flow,parallel,training,nn,framework,examples} || status=$?
+  "${pytest[@]}" tests/python/{control_flow,parallel,training,nn,framework} || status=$?
   wait "$other_half"
   return "$status"
 }

@@ -1,4 +1,5 @@
 #include "paddle/backends/cuda/kernels/kernels.h"
+#include "paddle/backends/cuda/kernels/queue.h"
 #include "paddle/backends/cuda/runtime/calls.h"
 #include "paddle/backends/cuda/runtime/gpu.h"
 #include "paddle/backends/cuda/runtime/nccl_collectives.h"
@@ -24,6 +25,10 @@ class CudaBackend : public DeviceBackend {
         status != cudaErrorNoDevice,
         "The NVIDIA driver finds no GPU. Does CUDA_VISIBLE_DEVICES hide it?");
     Check(status, "cudaGetDeviceCount");
+    const int capability = ComputeCapability();
+    Require<ErrorKind::kDevice>(capability >= 75, "The GPU has compute capability ",
+                                capability / 10, '.', capability % 10, ", but CUDA ", kMajor,
+                                " needs 7.5. CUDA_VISIBLE_DEVICES can choose another.");
     return count;
   }
 
