@@ -16,9 +16,10 @@ test_cpp() {
 # time, so two halves run side by side.
 test_on_devices() {
   local pytest=(.venv/bin/python -m pytest --quiet --capture=sys --place "$1")
-  "${pytest[@]}" tests/python/{ops,kernels} tests/python/passes/test_{fused_layers,stable_softmax}.py &
+  "${pytest[@]}" tests/python/ops &
   local other_half=$! status=0
-  "${pytest[@]}" tests/python/{control_flow,parallel,training,nn,framework} || status=$?
+  "${pytest[@]}" tests/python/{control_flow,parallel,kernels} \
+    tests/python/passes/test_{fused_layers,stable_softmax}.py || status=$?
   wait "$other_half"
   return "$status"
 }
@@ -61,7 +62,9 @@ if .venv/bin/python -c 'import paddle.fluid as f; exit(not f.is_compiled_with_cu
 fi
 
 if [[ $* == --full ]]; then
-  [[ ! -e $simulator ]] || .venv/bin/python -m pytest --place simulated tests/python/passes
+  if [[ -e $simulator ]]; then
+    .venv/bin/python -m pytest --place simulated tests/python/{passes,training,nn,framework,saving}
+  fi
   .venv/bin/python -m pytest -m slow
   test_with_address_sanitizer
   test_with_thread_sanitizer
