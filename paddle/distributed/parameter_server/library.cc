@@ -9,10 +9,18 @@
 namespace refluid::ps {
 namespace {
 
+// gRPC reads into fresh memory, which glibc would give back to the system after every message, to
+// fault it in again for the next. Once a large block has been freed, it keeps twice that much.
+void KeepFreedMemory() {
+  void* volatile block = std::malloc(size_t{30} << 20);
+  std::free(block);
+}
+
 class Library : public ParameterServers {
  public:
-  // Trainers often just exit, and their status says whether they finished.
   Library() {
+    KeepFreedMemory();
+    // Trainers often just exit, and their status says whether they finished.
     const auto leave = [](int status, void* self) {
       static_cast<Library*>(self)->End(status == 0 ? "" : Text("It exited with ", status, "."));
     };
