@@ -41,7 +41,7 @@ def get_parameter_value_by_name(
 
 
 def values_of(variables: Sequence[Variable]) -> dict[str, Value]:
-    """The variables' values by name, not copied unless servers have them. Raises if any has none."""
+    """The variables' values by name, from the scope or its servers. Raises if any has none."""
     values = gather(variables)
     empty = []
     for var in [var for var in variables if var.name not in values]:

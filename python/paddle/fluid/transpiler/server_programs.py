@@ -103,7 +103,9 @@ def _append_task(task: Task, cut: Cut, block: Block) -> None:
 def _append_total(total: Total, like: Variable, terms: Sequence[Cut], block: Block) -> str:
     """Writes this server's part of the total, and reads the sum that it returns the name of."""
 
-    def append(op_type: str, inputs: object, out: str, **attrs: object) -> Variable:
+    def append(
+        op_type: str, inputs: Variable | list[str] | None, out: str, **attrs: object
+    ) -> Variable:
         result = block.create_var(name=out)
         block.append_op(op_type, {"X": inputs} if inputs else {}, {"Out": result}, attrs)
         return result

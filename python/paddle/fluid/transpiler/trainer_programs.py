@@ -31,8 +31,10 @@ def replace_update(program: Program, layout: Layout, trainer_id: int) -> None:
     kept = [name for name in _kept(block, layout) if name in update.state]
     joined = joined_in(block)
     with exchange_guard(program):
-        sent = {"X": [*update.gradients, *update.values], "Joined": joined}
-        block._insert_op(index, "send", sent, attrs={"trainer_id": trainer_id})
+        sent = [*update.gradients, *update.values]
+        block._insert_op(
+            index, "send", {"X": sent, "Joined": joined}, {}, {"trainer_id": trainer_id}
+        )
         block._insert_op(index + 1, "recv", {"X": kept, "Joined": joined}, {"Out": kept})
 
 

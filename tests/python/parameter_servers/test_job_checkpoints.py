@@ -1,0 +1,129 @@
+"""A job's checkpoints are local ones, and resume on any number of servers."""
+
+import numpy as np
+import pytest
+from job_models import Model
+from job_script import Script
+from job_support import Job, assert_same_state, trained_locally
+
+from paddle import fluid
+
+MODEL = Model("adam", "distributed")
+LOCAL = Model("adam", "sparse")
+
+
+def save(script, form, path):
+    if form == "pickle":
+        fluid.save(script.main, path / "model")
+    else:
+        fluid.io.save_persistables(script.exe, path, script.main, "all" * (form == "file") or None)
+
+
+def load(script, form, path):
+    if form == "pickle":
+        fluid.load(script.main, path / "model")
+    else:
+        fluid.io.load_persistables(script.exe, path, script.main, "all" * (form == "file") or None)
+
+
+@pytest.fixture(scope="module")
+def after_ten_steps():
+    return trained_locally(LOCAL, range(10))[0].state()
+
+
+def saved_after_five_steps(pool, form, path):
+    job = Job(MODEL).launch(pool)
+    job.everyone("train", range(5))
+    job.trainers[0].apply(save, form, path)
+    job.close()
+
+
+@pytest.mark.parametrize("form", ["folder", "file", "pickle"])
+def test_it_resumes_locally(pool, tmp_path, form, after_ten_steps):
+    saved_after_five_steps(pool, form, tmp_path)
+    local = Script().build(LOCAL)
+    local.apply(load, form, tmp_path)
+    local.train(range(5, 10))
+    assert_same_state(local.state(), after_ten_steps)
+
+
+@pytest.mark.parametrize("form", ["folder", "file", "pickle"])
+def test_trainers_resume_it_on_other_servers(pool, tmp_path, form, after_ten_steps):
+    saved_after_five_steps(pool, form, tmp_path)
+    job = Job(Model("adam", "distributed", seed=8), servers=3).launch(pool)
+    job.everyone("apply", load, form, tmp_path)
+    assert job.trainers[0].local("table").wait().size == 0
+    job.everyone("train", range(5, 10))
+    assert_same_state(job.trainers[1].state().wait(), after_ten_steps)
+    job.close()
+
+
+@pytest.mark.parametrize("form", ["folder", "pickle"])
+def test_servers_resume_a_local_checkpoint(pool, tmp_path, form, after_ten_steps):
+    trained_locally(LOCAL, range(5))[0].apply(save, form, tmp_path)
+    job = Job(Model("adam", "distributed", seed=8), servers=3)
+    job.servers = [job.server(pool[i], i).apply(load, form, tmp_path).serve() for i in range(3)]
+    job.trainers = [job.trainer(pool[3 + i], i).start() for i in range(2)]
+    job.everyone("train", range(5, 10))
+    assert_same_state(job.trainers[0].state().wait(), after_ten_steps)
+    job.close()
+
+
+def test_geo_trainers_resume_from_the_loaded_values(pool, tmp_path):
+    model = Model("momentum")
+    trained_locally(model, range(5))[0].apply(save, "folder", tmp_path)
+    job = Job(Model("momentum", seed=8), trainers=1, geo_sgd_mode=True, geo_sgd_need_push_nums=5)
+    [trainer] = job.launch(pool).trainers
+    state = trainer.apply(load, "folder", tmp_path).train(range(5, 10)).state().wait()
+    job.close()
+    assert_same_state(state, trained_locally(model, range(10))[0].state())
+
+
+def test_a_latecomer_does_not_take_the_job_back(pool, tmp_path):
+    trained_locally(LOCAL, [])[0].apply(save, "folder", tmp_path)
+    job = Job(MODEL, sync_mode=False).launch(pool)
+    first, late = job.trainers
+    trained = first.apply(load, "folder", tmp_path).train(range(5)).state().wait()
+    late.apply(load, "folder", tmp_path).wait()
+    assert "The job trained before this trainer joined" in late.log
+    assert_same_state(first.state().wait(), trained)
+    job.close()
+
+
+def load_into_another_scope(script, path):
+    with fluid.scope_guard(fluid.Scope()):
+        load(script, "folder", path)
+
+
+def test_loading_into_another_scope_leaves_the_servers_alone(pool, tmp_path, after_ten_steps):
+    trained_locally(LOCAL, [])[0].apply(save, "folder", tmp_path)
+    job = Job(MODEL).launch(pool)
+    job.everyone("train", range(10))
+    state = job.trainers[0].apply(load_into_another_scope, tmp_path).state().wait()
+    job.close()
+    assert_same_state(state, after_ten_steps)
+
+
+def export(script, path):
+    feeds = ["x", "y", "left", "right"]
+    fluid.io.save_inference_model(path, feeds, [script.loss], script.exe, script.main)
+
+
+def test_an_inference_model_is_local(pool, tmp_path, exe):
+    job = Job(MODEL).launch(pool)
+    job.everyone("train", range(5))
+    job.trainers[0].apply(export, tmp_path)
+    job.close()
+    program, _, fetches = fluid.io.load_inference_model(tmp_path, exe)
+    expected = trained_locally(LOCAL, range(6))[1][-1]
+    np.testing.assert_allclose(exe.run(program, MODEL.batch(5), fetches)[0], expected, rtol=1e-5)
+
+
+def test_after_close_only_the_trainers_own_values_are_left(pool, tmp_path):
+    job = Job(MODEL).launch(pool)
+    job.close()
+    trainer = job.trainers[0]
+    message = trainer.attempt("apply", save, "folder", tmp_path).wait()
+    assert "table is on the parameter servers. Save it before Executor.close()" in message
+    assert "the process is not their trainer" in trainer.attempt("train", [0]).wait()
+    assert list(tmp_path.iterdir()) == []
