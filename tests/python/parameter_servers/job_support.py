@@ -5,7 +5,6 @@ import random
 import socket
 import subprocess
 import sys
-import time
 from multiprocessing import Pipe
 from pathlib import Path
 
@@ -13,10 +12,9 @@ import job_script
 import numpy as np
 import pytest
 from job_models import Model
+from waiting import PATIENCE
 
 from paddle.distributed.endpoints import split_endpoint
-
-PATIENCE = 120  # Seconds. Only a hang takes this long.
 
 # For the tests in which a process is lost. On a busy machine, raise it in the environment.
 FLAG = "FLAGS_rpc_failure_timeout"
@@ -149,13 +147,6 @@ def free_endpoint():
     host = ".".join(map(str, [127, *random.SystemRandom().sample(range(1, 255), 3)]))
     with socket.create_server((host, 0)) as probe:
         return f"{host}:{probe.getsockname()[1]}"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def is_listening(endpoint):

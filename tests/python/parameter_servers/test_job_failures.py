@@ -16,8 +16,8 @@ from job_support import (
     free_endpoint,
     is_listening,
     trained_locally,
-    wait_until,
 )
+from waiting import wait_until
 
 from paddle.distributed.endpoints import split_endpoint
 

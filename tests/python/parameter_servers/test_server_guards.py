@@ -14,8 +14,8 @@ from job_support import (
     free_endpoint,
     is_listening,
     trained_locally,
-    wait_until,
 )
+from waiting import wait_until
 
 
 def test_a_server_binds_its_own_address_and_only_once(cluster):
