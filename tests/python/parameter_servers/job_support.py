@@ -149,6 +149,10 @@ def free_endpoint():
         return f"{host}:{probe.getsockname()[1]}"
 
 
+def slow(*cases):
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
 def is_listening(endpoint):
     with socket.socket() as probe:
         return probe.connect_ex(split_endpoint(endpoint)) == 0

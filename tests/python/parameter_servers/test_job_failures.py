@@ -15,6 +15,7 @@ from job_support import (
     assert_same_state,
     free_endpoint,
     is_listening,
+    slow,
     trained_locally,
 )
 from waiting import wait_until
@@ -23,10 +24,6 @@ from paddle.distributed.endpoints import split_endpoint
 
 FOREVER = range(10**9)
 FAILURE_TIMEOUT = int(QUICK_TO_LOSE["FLAGS_rpc_failure_timeout"]) / 1000
-
-
-def slow(*cases):
-    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
 
 
 @pytest.mark.parametrize("order", ["TtSs", *slow("SsTt", "TSts", "tsST", "STst", "sTtS")])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from job_support import QUICK_TO_LOSE, Job
+from job_support import QUICK_TO_LOSE, Job, slow
 
 from paddle import fluid
 from paddle.fluid import layers
@@ -38,14 +38,14 @@ def extremes_of_rows(script):
     return ramp.min(axis=1), ramp.max(axis=1)
 
 
-@pytest.mark.parametrize("rows", [3000, pytest.param(625_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rows", [3000, *slow(625_000)])
 def test_an_unsliced_parameter_of_any_size(cluster, rows):
     job = cluster.job(Ramp(rows), servers=1, trainers=1)
     for extremes in job.trainers[0].train(range(2)).apply(extremes_of_rows).wait():
         np.testing.assert_array_equal(extremes, -2 * np.arange(rows))
 
 
-@pytest.mark.parametrize("role", ["servers", "trainers"])
+@pytest.mark.parametrize("role", ["servers", *slow("trainers")])
 def test_a_peer_that_freezes_in_mid_transfer_is_given_up(cluster, role):
     job = Job(Ramp(10_000), servers=1, trainers=1)
     job.launch([cluster.process(QUICK_TO_LOSE) for _ in range(2)])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from job_models import IDS, UPDATES, Model
-from job_support import Job, assert_same_state, trained_locally
+from job_support import Job, assert_same_state, slow, trained_locally
 
 from paddle import fluid
 
@@ -30,7 +30,7 @@ def test_dense_updates(pool, update):
 @pytest.mark.parametrize("table", ["sparse", "distributed"])
 @pytest.mark.parametrize(
     "update",
-    ["sgd", "adam", "lazy_adam", "adagrad", "l2", "value", "norm_of_norms", "weight_decay"],
+    ["sgd", "lazy_adam", "l2", "norm_of_norms", *slow("adam", "adagrad", "value", "weight_decay")],
 )
 def test_sparse_updates(pool, update, table):
     check_against_local(pool, Model(update, table), Model(update, "sparse"))
