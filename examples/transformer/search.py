@@ -69,8 +69,8 @@ def build_search(model: Transformer, beam_size: int) -> tuple[Variable, ...]:
 
     encoding = model.encode(source)
     capacity = max_length * beam_size
-    cache_shape = [layers.shape(source)[0], model.heads, capacity, model.width // model.heads]
-    empty = layers.fill_constant(cache_shape, "float32", 0)
+    count, head_width = layers.shape(source)[0], model.width // model.heads
+    empty = layers.fill_constant([count, model.heads, capacity, head_width], "float32", 0)
     caches = [Memory(layers.assign(empty), layers.assign(empty)) for _ in range(model.depth)]
     lanes = positions_of(layers.reshape(zeros(model.heads), [-1]), axis=0)
     first_rows = layers.unsqueeze(lanes * capacity, [1]) + layers.assign(np.arange(beam_size))
