@@ -47,7 +47,8 @@ class TiledAttention {
             "Softmax needs at least one class, but the shape is ", node.sizes, ".");
     const int64_t width = std::max(operands_.inputs[0].width, operands_.inputs[2].width);
     const double scores = static_cast<double>(node.sizes[0] * heads_ * (queries_ + 4) * keys_);
-    parts_ = PartsFor(scores * static_cast<double>(width / 8 + 4) * (is_gradient ? 3 : 1), tasks_);
+    parts_ =
+        PartsFor(scores * (static_cast<double>(width) / 8 + 4) * (is_gradient ? 3 : 1), tasks_);
     const auto packed = [&](int64_t rows, int64_t columns) {
       return layout_.Add<T>(RoundUp(rows, routines_.lanes) * RoundUp(columns, routines_.lanes),
                             parts_);
