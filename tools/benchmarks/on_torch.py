@@ -62,7 +62,8 @@ class Layers:
         )
 
     def relu(self, x: Tensor) -> Tensor:
-        return x.relu() if x._is_view() else x.relu_()  # In place, a view slows the gradient.
+        # `dense` gives a view, whose gradient is slower if it is written in place.
+        return x.relu() if x.dim() == 3 else x.relu_()
 
     def max_pool(self, x: Tensor, size: int) -> Tensor:
         return functional.max_pool2d(x, size)

@@ -16,7 +16,9 @@ exec 3<&0
 { read -r <&3; kill -KILL 0; } >/dev/null 2>&1 &
 bash -o pipefail -c "$1" <"$2" 3<&- | cat
 status=${PIPESTATUS[0]}
-{ kill -KILL $!; wait; } 2>/dev/null
+exec 2>/dev/null # Bash may report the killed watcher at any later line.
+kill -KILL $!
+wait
 exit "$status"
 """
 _CUT_SHORT = 128 + signal.SIGPIPE  # As the writer is in `... | head`, which is no failure.
