@@ -1,7 +1,6 @@
 paddle
 paddle.CPUPlace
 paddle.CUDAPlace(device_id)
-paddle.CUDAPlace.backend
 paddle.CUDAPlace.get_device_id(self)
 paddle.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
 paddle.ParamAttr.do_model_average
@@ -116,7 +115,6 @@ paddle.distributed.Job.endpoint
 paddle.distributed.Job.is_collective
 paddle.distributed.Job.is_local
 paddle.distributed.Job.is_server
-paddle.distributed.Job.of_trainer(rank, endpoints)
 paddle.distributed.Job.server_endpoints
 paddle.distributed.Job.trainer_count
 paddle.distributed.Job.trainer_endpoints
@@ -292,9 +290,7 @@ paddle.fluid.average
 paddle.fluid.average.WeightedAverage()
 paddle.fluid.average.WeightedAverage.add(self, value, weight)
 paddle.fluid.average.WeightedAverage.eval(self)
-paddle.fluid.average.WeightedAverage.get_config(self)
 paddle.fluid.average.WeightedAverage.reset(self)
-paddle.fluid.average.WeightedAverage.update(self, value, weight)
 paddle.fluid.backward
 paddle.fluid.backward.append_backward(loss, parameter_list=None, no_grad_set=None, callbacks=None, checkpoints=None)
 paddle.fluid.backward.gradients(targets, inputs, target_gradients=None, no_grad_set=None)
@@ -411,7 +407,6 @@ paddle.fluid.core.BlockDesc
 paddle.fluid.core.BlockDesc.all_vars
 paddle.fluid.core.BlockDesc.find_var
 paddle.fluid.core.BlockDesc.id
-paddle.fluid.core.BlockDesc.insert_op
 paddle.fluid.core.BlockDesc.op
 paddle.fluid.core.BlockDesc.op_size
 paddle.fluid.core.BlockDesc.parent
@@ -442,7 +437,6 @@ paddle.fluid.core.OpDesc
 paddle.fluid.core.OpDesc.attr
 paddle.fluid.core.OpDesc.attr_names
 paddle.fluid.core.OpDesc.has_attr
-paddle.fluid.core.OpDesc.id
 paddle.fluid.core.OpDesc.input
 paddle.fluid.core.OpDesc.input_arg_names
 paddle.fluid.core.OpDesc.input_names
@@ -509,14 +503,7 @@ paddle.fluid.core.ProgramDesc
 paddle.fluid.core.ProgramDesc.append_block
 paddle.fluid.core.ProgramDesc.block
 paddle.fluid.core.ProgramDesc.num_blocks
-paddle.fluid.core.ProgramDesc.pruned
-paddle.fluid.core.ProgramDesc.random_seed
-paddle.fluid.core.ProgramDesc.replicated
-paddle.fluid.core.ProgramDesc.revision
 paddle.fluid.core.ProgramDesc.serialize_to_string
-paddle.fluid.core.ProgramDesc.set_test_mode
-paddle.fluid.core.ProgramDesc.to_text
-paddle.fluid.core.ProgramDesc.without_training_ops
 paddle.fluid.core.RANDOM_STATE
 paddle.fluid.core.Scope
 paddle.fluid.core.SelectedRows
@@ -594,10 +581,8 @@ paddle.fluid.core.is_compiled_with_cuda()
 paddle.fluid.core.is_compiled_with_ngraph()
 paddle.fluid.core.is_compiled_with_xpu()
 paddle.fluid.core.op_proto_and_checker_maker
-paddle.fluid.core.operator_schemas
 paddle.fluid.core.paddle_dtype_size(dtype)
 paddle.fluid.core.take_engine_log
-paddle.fluid.core.thread_count
 paddle.fluid.core.vector_levels
 paddle.fluid.cpu_places(device_count=None)
 paddle.fluid.create_lod_tensor(data, recursive_seq_lens, place)
@@ -652,7 +637,6 @@ paddle.fluid.framework.Block.iter_parameters(self)
 paddle.fluid.framework.Block.parent_idx
 paddle.fluid.framework.Block.to_string(self, throw_on_error, with_details=False)
 paddle.fluid.framework.Block.var(self, name)
-paddle.fluid.framework.DTypeLike
 paddle.fluid.framework.Operator(block, desc)
 paddle.fluid.framework.Operator.all_attrs(self)
 paddle.fluid.framework.Operator.attr(self, name)
@@ -667,8 +651,6 @@ paddle.fluid.framework.Operator.output_arg_names
 paddle.fluid.framework.Operator.output_names
 paddle.fluid.framework.Operator.to_string(self, throw_on_error)
 paddle.fluid.framework.Operator.type
-paddle.fluid.framework.Pair
-paddle.fluid.framework.Pairs
 paddle.fluid.framework.Parameter(block, shape, dtype, **kwargs)
 paddle.fluid.framework.Parameter.astype(self, dtype)
 paddle.fluid.framework.Parameter.belong_to_optimizer
@@ -689,12 +671,8 @@ paddle.fluid.framework.Parameter.to_string(self, throw_on_error, with_details=Fa
 paddle.fluid.framework.Parameter.trainable
 paddle.fluid.framework.Parameter.type
 paddle.fluid.framework.Program()
-paddle.fluid.framework.Slots
-paddle.fluid.framework.VarType
 paddle.fluid.framework.Variable(block, type='<VarType>', name=None, shape=None, dtype=None, lod_level=None, capacity=None, persistable=None, error_clip=None, stop_gradient=False, is_data=False, need_check_feed=False, belong_to_optimizer=False, **kwargs)
 paddle.fluid.framework._get_var(name, program=None)
-paddle.fluid.framework.as_list(items)
-paddle.fluid.framework.convert_dtype(dtype)
 paddle.fluid.framework.convert_np_dtype_to_dtype_(np_dtype)
 paddle.fluid.framework.cpu_places(device_count=None)
 paddle.fluid.framework.cuda_pinned_places(device_count=None)
@@ -707,7 +685,6 @@ paddle.fluid.framework.get_flags(flags)
 paddle.fluid.framework.grad_var_name(var_name)
 paddle.fluid.framework.in_dygraph_mode()
 paddle.fluid.framework.is_compiled_with_cuda()
-paddle.fluid.framework.name_of(var)
 paddle.fluid.framework.name_scope(prefix=None)
 paddle.fluid.framework.program_guard(main_program, startup_program=None)
 paddle.fluid.framework.require_version(min_version, max_version=None)
@@ -1001,39 +978,18 @@ paddle.fluid.initializer
 paddle.fluid.initializer.Bilinear()
 paddle.fluid.initializer.BilinearInitializer()
 paddle.fluid.initializer.Constant(value=0.0, force_cpu=False)
-paddle.fluid.initializer.Constant.force_cpu
-paddle.fluid.initializer.Constant.value
 paddle.fluid.initializer.ConstantInitializer(value=0.0, force_cpu=False)
 paddle.fluid.initializer.Initializer()
 paddle.fluid.initializer.MSRA(uniform=True, fan_in=None, seed=0)
-paddle.fluid.initializer.MSRA.fan_in
-paddle.fluid.initializer.MSRA.seed
-paddle.fluid.initializer.MSRA.uniform
 paddle.fluid.initializer.MSRAInitializer(uniform=True, fan_in=None, seed=0)
 paddle.fluid.initializer.Normal(loc=0.0, scale=1.0, seed=0)
-paddle.fluid.initializer.Normal.loc
-paddle.fluid.initializer.Normal.scale
-paddle.fluid.initializer.Normal.seed
 paddle.fluid.initializer.NormalInitializer(loc=0.0, scale=1.0, seed=0)
 paddle.fluid.initializer.NumpyArrayInitializer(value)
 paddle.fluid.initializer.TruncatedNormal(loc=0.0, scale=1.0, seed=0)
-paddle.fluid.initializer.TruncatedNormal.loc
-paddle.fluid.initializer.TruncatedNormal.scale
-paddle.fluid.initializer.TruncatedNormal.seed
 paddle.fluid.initializer.TruncatedNormalInitializer(loc=0.0, scale=1.0, seed=0)
 paddle.fluid.initializer.Uniform(low=-1.0, high=1.0, seed=0, diag_num=0, diag_step=0, diag_val=1.0)
-paddle.fluid.initializer.Uniform.diag_num
-paddle.fluid.initializer.Uniform.diag_step
-paddle.fluid.initializer.Uniform.diag_val
-paddle.fluid.initializer.Uniform.high
-paddle.fluid.initializer.Uniform.low
-paddle.fluid.initializer.Uniform.seed
 paddle.fluid.initializer.UniformInitializer(low=-1.0, high=1.0, seed=0, diag_num=0, diag_step=0, diag_val=1.0)
 paddle.fluid.initializer.Xavier(uniform=True, fan_in=None, fan_out=None, seed=0)
-paddle.fluid.initializer.Xavier.fan_in
-paddle.fluid.initializer.Xavier.fan_out
-paddle.fluid.initializer.Xavier.seed
-paddle.fluid.initializer.Xavier.uniform
 paddle.fluid.initializer.XavierInitializer(uniform=True, fan_in=None, fan_out=None, seed=0)
 paddle.fluid.input
 paddle.fluid.input.embedding(input, size, is_sparse=False, is_distributed=False, padding_idx=None, param_attr=None, dtype='float32')
@@ -1096,7 +1052,6 @@ paddle.fluid.layer_helper.LayerHelper(layer_type, **kwargs)
 paddle.fluid.layer_helper.LayerHelper.append_activation(self, input_var)
 paddle.fluid.layer_helper.LayerHelper.append_bias_op(self, input_var, dim_start=1, dim_end=None)
 paddle.fluid.layer_helper.LayerHelper.append_op(self, *args, **kwargs)
-paddle.fluid.layer_helper.LayerHelper.apply(self, op_type, inputs, attrs=None, output='Out')
 paddle.fluid.layer_helper.LayerHelper.bias_attr
 paddle.fluid.layer_helper.LayerHelper.create_global_variable(self, persistable=False, *args, **kwargs)
 paddle.fluid.layer_helper.LayerHelper.create_or_get_global_variable(self, name, *args, **kwargs)
@@ -1113,7 +1068,6 @@ paddle.fluid.layer_helper.LayerHelper.multiple_param_attr(self, length)
 paddle.fluid.layer_helper.LayerHelper.param_attr
 paddle.fluid.layer_helper.LayerHelper.set_variable_initializer(self, var, initializer)
 paddle.fluid.layer_helper.LayerHelper.startup_program
-paddle.fluid.layer_helper.apply_op(op_type, inputs, attrs=None, *, outputs='Out', name=None, layer=None, out=None, stop_gradient=False)
 paddle.fluid.layers
 paddle.fluid.layers.BasicDecoder(cell, helper, output_fn=None)
 paddle.fluid.layers.BasicDecoder.OutputWrapper(cell_outputs, sample_ids)
@@ -1707,7 +1661,6 @@ paddle.fluid.parallel_executor.ExecutionStrategy(num_iteration_per_run=1, _dry_r
 paddle.fluid.parallel_executor.ParallelExecutor(use_cuda, loss_name=None, main_program=None, share_vars_from=None, exec_strategy=None, build_strategy=None, num_trainers=1, trainer_id=0, scope=None)
 paddle.fluid.param_attr
 paddle.fluid.param_attr.ParamAttr(name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=True)
-paddle.fluid.param_attr.ParamAttrLike
 paddle.fluid.param_attr.WeightNormParamAttr(dim=None, name=None, initializer=None, learning_rate=1.0, regularizer=None, trainable=True, do_model_average=False)
 paddle.fluid.profiler
 paddle.fluid.profiler.cuda_profiler(output_file, output_mode=None, config=None)
@@ -1847,6 +1800,377 @@ paddle.version.major
 paddle.version.minor
 paddle.version.patch
 paddle.version.rc
+paddle.distributed.fs_wrapper
+paddle.distributed.fs_wrapper.LocalFS()
+paddle.fluid.layers.utils
+paddle.fluid.layers.utils.assert_same_structure(nest1, nest2, check_types=True)
+paddle.fluid.layers.utils.convert_to_list(value, n, name, dtype='<type>')
+paddle.fluid.layers.utils.flatten(nest)
+paddle.fluid.layers.utils.is_sequence(seq)
+paddle.fluid.layers.utils.map_structure(func, *structure)
+paddle.fluid.layers.utils.pack_sequence_as(structure, flat_sequence)
+paddle.fluid.op_test
+paddle.fluid.op_test.OpTest(methodName='runTest')
+paddle.fluid.op_test.OpTest.calc_output(self, place)
+paddle.fluid.op_test.OpTest.check_grad(self, inputs_to_check, output_names, no_grad_set=None, numeric_grad_delta=0.005, in_place=False, max_relative_error=0.005, user_defined_grads=None, check_dygraph=True)
+paddle.fluid.op_test.OpTest.check_grad_with_place(self, place, inputs_to_check, output_names, no_grad_set=None, numeric_grad_delta=0.005, in_place=False, max_relative_error=0.005, user_defined_grads=None, check_dygraph=True)
+paddle.fluid.op_test.OpTest.check_output(self, atol=1e-05, no_check_set=None, equal_nan=False, check_dygraph=True, inplace_atol=None)
+paddle.fluid.op_test.OpTest.check_output_customized(self, checker)
+paddle.fluid.op_test.OpTest.check_output_with_place(self, place, atol=0, no_check_set=None, equal_nan=False, check_dygraph=True, inplace_atol=None)
+paddle.fluid.op_test.OpTest.dtype
+paddle.fluid.op_test.OpTest.fetch_list
+paddle.fluid.op_test.OpTest.get_sequence_batch_size_1_input(self, lod=None, shape=None)
+paddle.fluid.op_test.OpTest.get_sequence_instance_size_0_input(self, lod=None, shape=None)
+paddle.fluid.op_test.OpTest.inputs
+paddle.fluid.op_test.OpTest.np_dtype_to_fluid_dtype(input)
+paddle.fluid.op_test.OpTest.outputs
+paddle.fluid.op_test.OpTest.setUpClass()
+paddle.fluid.op_test.randomize_probability(batch_size, class_num, dtype='float32')
+paddle.fluid.op_test.skip_check_grad_ci(reason=None)
+operator abs
+operator accuracy
+operator acos
+operator adadelta
+operator adagrad
+operator adam
+operator adamax
+operator add_position_encoding
+operator addmm
+operator affine_channel
+operator affine_grid
+operator allclose
+operator anchor_generator
+operator arg_max
+operator arg_min
+operator argsort
+operator array_to_lod_tensor
+operator asin
+operator assign
+operator assign_value
+operator assign_vocab
+operator atan
+operator auc
+operator average_accumulates
+operator batch_norm
+operator beam_search
+operator beam_search_decode
+operator bicubic_interp
+operator bicubic_interp_v2
+operator bilinear_interp
+operator bilinear_interp_v2
+operator bilinear_tensor_product
+operator bipartite_match
+operator bmm
+operator box_clip
+operator box_coder
+operator bpr_loss
+operator brelu
+operator c_allgather
+operator c_allreduce_sum
+operator c_broadcast
+operator cast
+operator ceil
+operator center_loss
+operator check_vocab_digests
+operator chunk_eval
+operator clip
+operator clip_by_norm
+operator concat
+operator conditional_block
+operator conv2d
+operator conv2d_transpose
+operator conv3d
+operator conv3d_transpose
+operator cos
+operator cos_sim
+operator crf_decoding
+operator crop
+operator crop_tensor
+operator cross
+operator cross_entropy
+operator cross_entropy2
+operator ctc_align
+operator cudnn_lstm
+operator cumsum
+operator cvm
+operator data_norm
+operator decayed_adagrad
+operator density_prior_box
+operator depthwise_conv2d
+operator depthwise_conv2d_transpose
+operator detection_map
+operator diag
+operator diag_embed
+operator dist
+operator dot
+operator dpsgd
+operator dropout
+operator edit_distance
+operator elementwise_add
+operator elementwise_div
+operator elementwise_floordiv
+operator elementwise_max
+operator elementwise_min
+operator elementwise_mod
+operator elementwise_mul
+operator elementwise_pow
+operator elementwise_sub
+operator elu
+operator equal
+operator erf
+operator exp
+operator expand
+operator expand_as
+operator expand_as_v2
+operator expand_v2
+operator eye
+operator fake_channel_wise_quantize_dequantize_abs_max
+operator fake_quantize_dequantize_abs_max
+operator fake_quantize_dequantize_moving_average_abs_max
+operator faster_tokenizer
+operator fc
+operator feed
+operator fetch
+operator fill_any_like
+operator fill_constant
+operator fill_constant_batch_size_like
+operator fill_zeros_like
+operator flatten
+operator flatten2
+operator flatten_contiguous_range
+operator flip
+operator floor
+operator frobenius_norm
+operator fsp
+operator ftrl
+operator gather
+operator gather_nd
+operator gather_tree
+operator gaussian_random
+operator gaussian_random_batch_size_like
+operator gelu
+operator get_tensor_from_selected_rows
+operator greater_equal
+operator greater_than
+operator grid_sampler
+operator group_norm
+operator gru
+operator gru_unit
+operator hard_shrink
+operator hard_sigmoid
+operator hard_swish
+operator hierarchical_sigmoid
+operator huber_loss
+operator im2sequence
+operator increment
+operator index_sample
+operator index_select
+operator inplace_abn
+operator instance_norm
+operator iou_similarity
+operator is_empty
+operator isfinite
+operator isinf
+operator isnan
+operator join_servers
+operator kldiv_loss
+operator kron
+operator label_smooth
+operator lamb
+operator lars_momentum
+operator layer_norm
+operator leaky_relu
+operator less_equal
+operator less_than
+operator linear_chain_crf
+operator linspace
+operator listen_and_serv
+operator load
+operator lod_array_length
+operator lod_rank_table
+operator lod_reset
+operator lod_tensor_to_array
+operator log
+operator log1p
+operator log_loss
+operator log_softmax
+operator logical_and
+operator logical_not
+operator logical_or
+operator logical_xor
+operator logsigmoid
+operator lookup_table
+operator lookup_table_v2
+operator lrn
+operator lstm
+operator lstm_unit
+operator lstmp
+operator margin_rank_loss
+operator matmul
+operator matmul_v2
+operator max_pool2d_with_index
+operator max_pool3d_with_index
+operator max_sequence_len
+operator maxout
+operator mean
+operator mean_iou
+operator merge_lod_tensor
+operator merge_selected_rows
+operator meshgrid
+operator mine_hard_examples
+operator mish
+operator momentum
+operator moving_average_abs_max_scale
+operator mul
+operator multiclass_nms
+operator multiclass_nms2
+operator multiclass_nms3
+operator multiplex
+operator nce
+operator nearest_interp
+operator nearest_interp_v2
+operator norm
+operator not_equal
+operator one_hot
+operator one_hot_v2
+operator p_norm
+operator pad
+operator pad2d
+operator pad3d
+operator pad_constant_like
+operator pixel_shuffle
+operator polygon_box_transform
+operator pool2d
+operator pool3d
+operator pow
+operator prelu
+operator print
+operator prior_box
+operator py_func
+operator randint
+operator random_crop
+operator randperm
+operator range
+operator rank_loss
+operator read_from_array
+operator reciprocal
+operator recurrent
+operator recv
+operator reduce_all
+operator reduce_any
+operator reduce_max
+operator reduce_mean
+operator reduce_min
+operator reduce_prod
+operator reduce_sum
+operator relu
+operator relu6
+operator reorder_lod_tensor_by_rank
+operator reshape
+operator reshape2
+operator reverse
+operator rmsprop
+operator rnn
+operator rnn_memory_helper
+operator roi_align
+operator roi_pool
+operator roll
+operator round
+operator row_conv
+operator rsqrt
+operator sample_logits
+operator sampling_id
+operator scale
+operator scatter
+operator scatter_nd_add
+operator select_input
+operator selu
+operator send
+operator sequence_concat
+operator sequence_conv
+operator sequence_enumerate
+operator sequence_erase
+operator sequence_expand
+operator sequence_expand_as
+operator sequence_mask
+operator sequence_pad
+operator sequence_pool
+operator sequence_reshape
+operator sequence_reverse
+operator sequence_scatter
+operator sequence_slice
+operator sequence_softmax
+operator sequence_unpad
+operator set_value
+operator sgd
+operator shape
+operator shard_index
+operator shard_rows
+operator shrink_rnn_memory
+operator shuffle_batch
+operator shuffle_channel
+operator sigmoid
+operator sigmoid_cross_entropy_with_logits
+operator sigmoid_focal_loss
+operator sign
+operator silu
+operator sin
+operator size
+operator slice
+operator smooth_l1_loss
+operator soft_relu
+operator softmax
+operator softmax_with_cross_entropy
+operator softplus
+operator softshrink
+operator softsign
+operator space_to_depth
+operator spectral_norm
+operator split
+operator split_lod_tensor
+operator sqrt
+operator square
+operator squeeze
+operator squeeze2
+operator stack
+operator stanh
+operator strided_slice
+operator sum
+operator swish
+operator tanh
+operator tanh_shrink
+operator target_assign
+operator teacher_student_sigmoid_loss
+operator temporal_shift
+operator tensor_array_to_tensor
+operator thresholded_relu
+operator tile
+operator top_k
+operator top_k_v2
+operator trace
+operator transpose
+operator transpose2
+operator tril_triu
+operator trilinear_interp
+operator trilinear_interp_v2
+operator truncated_gaussian_random
+operator unfold
+operator uniform_random
+operator uniform_random_batch_size_like
+operator unique
+operator unique_with_counts
+operator unsqueeze
+operator unsqueeze2
+operator unstack
+operator viterbi_decode
+operator vocab_digest
+operator warpctc
+operator where
+operator where_index
+operator while
+operator write_to_array
+operator yolo_box
+operator yolov3_loss
 flag FLAGS_allocator_strategy
 flag FLAGS_allow_tf32
 flag FLAGS_benchmark
@@ -1880,8 +2204,292 @@ flag FLAGS_use_ngraph
 environment CPU_NUM
 environment CUDA_VISIBLE_DEVICES
 environment DISABLE_PLOT
-environment FLAGS_rpc_deadline
+environment OMPI_COMM_WORLD_RANK
+environment OMPI_COMM_WORLD_SIZE
 environment OMP_NUM_THREADS
+environment PADDLE_CURRENT_ENDPOINT
 environment PADDLE_DATA_HOME
+environment PADDLE_DEVICES
+environment PADDLE_INIT_PORT
+environment PADDLE_INIT_PSERVERS
+environment PADDLE_INIT_TRAINER_ID
+environment PADDLE_IPS
+environment PADDLE_IS_LOCAL
 environment PADDLE_JOB_ID
 environment PADDLE_JOB_TOKEN
+environment PADDLE_LOCAL_RANK
+environment PADDLE_LOG_DIR
+environment PADDLE_MASTER
+environment PADDLE_MAX_RESTART
+environment PADDLE_NNODES
+environment PADDLE_NPROC_PER_NODE
+environment PADDLE_PORT
+environment PADDLE_PSERVERS
+environment PADDLE_PSERVERS_IP_PORT_LIST
+environment PADDLE_PSERVER_IPS
+environment PADDLE_PSERVER_PORT
+environment PADDLE_RANK
+environment PADDLE_RANK_IN_NODE
+environment PADDLE_SERVERS_ENDPOINTS
+environment PADDLE_SERVER_NUM
+environment PADDLE_START_PORT
+environment PADDLE_TLS_CA
+environment PADDLE_TLS_CERT
+environment PADDLE_TLS_KEY
+environment PADDLE_TRAINERS
+environment PADDLE_TRAINERS_ENDPOINTS
+environment PADDLE_TRAINERS_NUM
+environment PADDLE_TRAINER_ENDPOINTS
+environment PADDLE_TRAINER_ID
+environment PADDLE_TRAINER_NUM
+environment PADDLE_TRAINING_ROLE
+environment POD_IP
+environment PSERVERS
+environment SERVER_ENDPOINT
+environment SLURM_PROCID
+environment SLURM_STEP_NUM_TASKS
+environment TRAINERS
+environment TRAINING_ROLE
+environment XDG_CACHE_HOME
+command paddle check PATHS
+command paddle doctor
+command paddle explain --shape
+command paddle explain --weights
+command paddle explain MODEL
+command paddle inspect MODEL
+command paddle.distributed.launch --cluster_node_ips
+command paddle.distributed.launch --devices
+command paddle.distributed.launch --endpoints
+command paddle.distributed.launch --gpus
+command paddle.distributed.launch --host
+command paddle.distributed.launch --ips
+command paddle.distributed.launch --job_id
+command paddle.distributed.launch --log_dir
+command paddle.distributed.launch --log_level
+command paddle.distributed.launch --master
+command paddle.distributed.launch --max_restart
+command paddle.distributed.launch --nnodes
+command paddle.distributed.launch --node_ip
+command paddle.distributed.launch --nproc_per_node
+command paddle.distributed.launch --print_config
+command paddle.distributed.launch --rank
+command paddle.distributed.launch --run_mode
+command paddle.distributed.launch --selected_gpus
+command paddle.distributed.launch --server_num
+command paddle.distributed.launch --servers
+command paddle.distributed.launch --start_port
+command paddle.distributed.launch --started_port
+command paddle.distributed.launch --trainer_num
+command paddle.distributed.launch --trainers
+command paddle.distributed.launch --use_paddlecloud
+command paddle.distributed.launch --worker_num
+command paddle.distributed.launch --workers
+command paddle.distributed.launch TRAINING_SCRIPT TRAINING_SCRIPT_ARGS
+command paddle.distributed.launch_ps
+c++ paddle
+c++ paddle::AnalysisConfig
+c++ paddle::AnalysisConfig::AnalysisConfig()
+c++ paddle::AnalysisConfig::AnalysisConfig(const std::string&)
+c++ paddle::AnalysisConfig::AnalysisConfig(const std::string&, const std::string&)
+c++ paddle::AnalysisConfig::DisableFCPadding() -> void
+c++ paddle::AnalysisConfig::DisableGlogInfo() -> void
+c++ paddle::AnalysisConfig::DisableGpu() -> void
+c++ paddle::AnalysisConfig::DisableMKLDNN() -> void
+c++ paddle::AnalysisConfig::EnableCUDNN() -> void
+c++ paddle::AnalysisConfig::EnableDlnne(int = 3) -> void
+c++ paddle::AnalysisConfig::EnableGpuMultiStream() -> void
+c++ paddle::AnalysisConfig::EnableLiteEngine(Precision = Precision::kFloat32, bool = false, const std::vector<std::string>& = {}, const std::vector<std::string>& = {}) -> void
+c++ paddle::AnalysisConfig::EnableMKLDNN() -> void
+c++ paddle::AnalysisConfig::EnableMemoryOptim(bool = true) -> void
+c++ paddle::AnalysisConfig::EnableMkldnnBfloat16() -> void
+c++ paddle::AnalysisConfig::EnableMkldnnQuantizer() -> void
+c++ paddle::AnalysisConfig::EnableNgraph() -> void
+c++ paddle::AnalysisConfig::EnableProfile() -> void
+c++ paddle::AnalysisConfig::EnableTensorRtDLA(int = 0) -> void
+c++ paddle::AnalysisConfig::EnableTensorRtEngine(int64_t = 1<<20, int = 1, int = 3, Precision = Precision::kFloat32, bool = false, bool = true, bool = false) -> void
+c++ paddle::AnalysisConfig::EnableTensorRtOSS() -> void
+c++ paddle::AnalysisConfig::EnableUseGpu(uint64_t, int = 0, Precision = Precision::kFloat32) -> void
+c++ paddle::AnalysisConfig::EnableXpu(int = 0) -> void
+c++ paddle::AnalysisConfig::Exp_DisableTensorRtOPs(const std::vector<std::string>&) -> void
+c++ paddle::AnalysisConfig::PartiallyRelease() -> void
+c++ paddle::AnalysisConfig::Precision::kBf16
+c++ paddle::AnalysisConfig::Precision::kFloat32
+c++ paddle::AnalysisConfig::Precision::kHalf
+c++ paddle::AnalysisConfig::Precision::kInt8
+c++ paddle::AnalysisConfig::SetBfloat16Op(const std::unordered_set<std::string>&) -> void
+c++ paddle::AnalysisConfig::SetCpuMathLibraryNumThreads(int) -> void
+c++ paddle::AnalysisConfig::SetInValid() const -> void
+c++ paddle::AnalysisConfig::SetMKLDNNOp(const std::unordered_set<std::string>&) -> void
+c++ paddle::AnalysisConfig::SetMkldnnCacheCapacity(int) -> void
+c++ paddle::AnalysisConfig::SetModel(const std::string&) -> void
+c++ paddle::AnalysisConfig::SetModel(const std::string&, const std::string&) -> void
+c++ paddle::AnalysisConfig::SetModelBuffer(const char*, size_t, const char*, size_t) -> void
+c++ paddle::AnalysisConfig::SetOptimCacheDir(const std::string&) -> void
+c++ paddle::AnalysisConfig::SetParamsFile(const std::string&) -> void
+c++ paddle::AnalysisConfig::SetProgFile(const std::string&) -> void
+c++ paddle::AnalysisConfig::SetTRTDynamicShapeInfo(const ShapesByName&, const ShapesByName&, const ShapesByName&, bool = false) -> void
+c++ paddle::AnalysisConfig::ShapesByName = std::map<std::string, std::vector<int>>
+c++ paddle::AnalysisConfig::SwitchIrDebug(bool = true) -> void
+c++ paddle::AnalysisConfig::SwitchIrOptim(bool = true) -> void
+c++ paddle::AnalysisConfig::SwitchSpecifyInputNames(bool = true) -> void
+c++ paddle::AnalysisConfig::SwitchUseFeedFetchOps(bool = true) -> void
+c++ paddle::AnalysisConfig::ToNativeConfig() const -> NativeConfig
+c++ paddle::AnalysisConfig::cpu_math_library_num_threads() const -> int
+c++ paddle::AnalysisConfig::cudnn_enabled() const -> bool
+c++ paddle::AnalysisConfig::enable_memory_optim() const -> bool
+c++ paddle::AnalysisConfig::fraction_of_gpu_memory_for_pool() const -> float
+c++ paddle::AnalysisConfig::glog_info_disabled() const -> bool
+c++ paddle::AnalysisConfig::gpu_device_id() const -> int
+c++ paddle::AnalysisConfig::ir_optim() const -> bool
+c++ paddle::AnalysisConfig::is_valid() const -> bool
+c++ paddle::AnalysisConfig::lite_engine_enabled() const -> bool
+c++ paddle::AnalysisConfig::memory_pool_init_size_mb() const -> int
+c++ paddle::AnalysisConfig::mkldnn_enabled() const -> bool
+c++ paddle::AnalysisConfig::mkldnn_quantizer_enabled() const -> bool
+c++ paddle::AnalysisConfig::model_dir() const -> const std::string&
+c++ paddle::AnalysisConfig::model_from_memory() const -> bool
+c++ paddle::AnalysisConfig::ngraph_enabled() const -> bool
+c++ paddle::AnalysisConfig::params_file() const -> const std::string&
+c++ paddle::AnalysisConfig::pass_builder() const -> PassStrategy*
+c++ paddle::AnalysisConfig::profile_enabled() const -> bool
+c++ paddle::AnalysisConfig::prog_file() const -> const std::string&
+c++ paddle::AnalysisConfig::specify_input_name() const -> bool
+c++ paddle::AnalysisConfig::tensorrt_engine_enabled() const -> bool
+c++ paddle::AnalysisConfig::use_fc_padding() const -> bool
+c++ paddle::AnalysisConfig::use_feed_fetch_ops_enabled() const -> bool
+c++ paddle::AnalysisConfig::use_gpu() const -> bool
+c++ paddle::AnalysisConfig::use_xpu() const -> bool
+c++ paddle::AnalysisConfig::xpu_device_id() const -> int
+c++ paddle::CreatePaddlePredictor(const Config&) -> std::unique_ptr<PaddlePredictor>
+c++ paddle::NativeConfig
+c++ paddle::NativeConfig::SetCpuMathLibraryNumThreads(int) -> void
+c++ paddle::NativeConfig::cpu_math_library_num_threads() const -> int
+c++ paddle::NativeConfig::device: int
+c++ paddle::NativeConfig::fraction_of_gpu_memory: float
+c++ paddle::NativeConfig::model_dir: std::string
+c++ paddle::NativeConfig::param_file: std::string
+c++ paddle::NativeConfig::prog_file: std::string
+c++ paddle::NativeConfig::specify_input_name: bool
+c++ paddle::NativeConfig::use_gpu: bool
+c++ paddle::PaddleBuf
+c++ paddle::PaddleBuf::PaddleBuf()
+c++ paddle::PaddleBuf::PaddleBuf(size_t)
+c++ paddle::PaddleBuf::PaddleBuf(void*, size_t)
+c++ paddle::PaddleBuf::Reset(void*, size_t) -> void
+c++ paddle::PaddleBuf::Resize(size_t) -> void
+c++ paddle::PaddleBuf::data() const -> void*
+c++ paddle::PaddleBuf::empty() const -> bool
+c++ paddle::PaddleBuf::length() const -> size_t
+c++ paddle::PaddleDType::BFLOAT16
+c++ paddle::PaddleDType::BOOL
+c++ paddle::PaddleDType::FLOAT16
+c++ paddle::PaddleDType::FLOAT32
+c++ paddle::PaddleDType::FLOAT64
+c++ paddle::PaddleDType::INT32
+c++ paddle::PaddleDType::INT64
+c++ paddle::PaddleDType::INT8
+c++ paddle::PaddleDType::UINT8
+c++ paddle::PaddleDtypeSize(PaddleDType) -> int
+c++ paddle::PaddleEngineKind::kAnalysis
+c++ paddle::PaddleEngineKind::kAutoMixedTensorRT
+c++ paddle::PaddleEngineKind::kNative
+c++ paddle::PaddlePassBuilder
+c++ paddle::PaddlePassBuilder::AllPasses() const -> const std::vector<std::string>&
+c++ paddle::PaddlePassBuilder::AppendPass(const std::string&) -> void
+c++ paddle::PaddlePassBuilder::ClearPasses() -> void
+c++ paddle::PaddlePassBuilder::DeletePass(const std::string&) -> void
+c++ paddle::PaddlePassBuilder::InsertPass(size_t, const std::string&) -> void
+c++ paddle::PaddlePassBuilder::SetPasses(std::vector<std::string>) -> void
+c++ paddle::PaddlePassBuilder::TurnOnDebug() -> void
+c++ paddle::PaddlePlace::kCPU
+c++ paddle::PaddlePlace::kCUSTOM
+c++ paddle::PaddlePlace::kGPU
+c++ paddle::PaddlePlace::kIPU
+c++ paddle::PaddlePlace::kUNK
+c++ paddle::PaddlePlace::kXPU
+c++ paddle::PaddlePredictor
+c++ paddle::PaddlePredictor::ClearIntermediateTensor() -> void
+c++ paddle::PaddlePredictor::Clone() const -> std::unique_ptr<PaddlePredictor>
+c++ paddle::PaddlePredictor::GetInputNames() const -> std::vector<std::string>
+c++ paddle::PaddlePredictor::GetInputTensor(const std::string&) -> std::unique_ptr<ZeroCopyTensor>
+c++ paddle::PaddlePredictor::GetInputTensorShape() const -> std::map<std::string, std::vector<int64_t>>
+c++ paddle::PaddlePredictor::GetOutputNames() const -> std::vector<std::string>
+c++ paddle::PaddlePredictor::GetOutputTensor(const std::string&) -> std::unique_ptr<ZeroCopyTensor>
+c++ paddle::PaddlePredictor::GetSerializedProgram() const -> std::string
+c++ paddle::PaddlePredictor::PaddlePredictor(const AnalysisConfig&)
+c++ paddle::PaddlePredictor::PaddlePredictor(const NativeConfig&)
+c++ paddle::PaddlePredictor::Run(const std::vector<PaddleTensor>&, std::vector<PaddleTensor>*, int = -1) -> bool
+c++ paddle::PaddlePredictor::TryShrinkMemory() -> uint64_t
+c++ paddle::PaddlePredictor::ZeroCopyRun() -> bool
+c++ paddle::PaddleTensor
+c++ paddle::PaddleTensor::data: PaddleBuf
+c++ paddle::PaddleTensor::dtype: PaddleDType
+c++ paddle::PaddleTensor::lod: std::vector<std::vector<size_t>>
+c++ paddle::PaddleTensor::name: std::string
+c++ paddle::PaddleTensor::shape: std::vector<int>
+c++ paddle::PassStrategy = PaddlePassBuilder
+c++ paddle::UpdateDllFlag(const char*, const char*) -> std::string
+c++ paddle::ZeroCopyTensor = paddle_infer::Tensor
+c++ paddle::get_version() -> std::string
+c++ paddle_infer
+c++ paddle_infer::BFLOAT16
+c++ paddle_infer::BOOL
+c++ paddle_infer::Config = paddle::AnalysisConfig
+c++ paddle_infer::CreatePredictor(const Config&) -> std::shared_ptr<Predictor>
+c++ paddle_infer::DataLayout::kAny
+c++ paddle_infer::DataLayout::kNCHW
+c++ paddle_infer::DataLayout::kNHWC
+c++ paddle_infer::DataLayout::kUNK
+c++ paddle_infer::DataType = paddle::PaddleDType
+c++ paddle_infer::FLOAT16
+c++ paddle_infer::FLOAT32
+c++ paddle_infer::FLOAT64
+c++ paddle_infer::GetNumBytesOfDataType(DataType) -> int
+c++ paddle_infer::GetVersion() -> std::string
+c++ paddle_infer::INT32
+c++ paddle_infer::INT64
+c++ paddle_infer::INT8
+c++ paddle_infer::PlaceType = paddle::PaddlePlace
+c++ paddle_infer::PrecisionType = Config::Precision
+c++ paddle_infer::Predictor
+c++ paddle_infer::Predictor::ClearIntermediateTensor() -> void
+c++ paddle_infer::Predictor::Clone() const -> std::unique_ptr<Predictor>
+c++ paddle_infer::Predictor::GetInputHandle(const std::string&) -> std::unique_ptr<Tensor>
+c++ paddle_infer::Predictor::GetInputNames() const -> std::vector<std::string>
+c++ paddle_infer::Predictor::GetInputTensorShape() const -> std::map<std::string, std::vector<int64_t>>
+c++ paddle_infer::Predictor::GetOutputHandle(const std::string&) -> std::unique_ptr<Tensor>
+c++ paddle_infer::Predictor::GetOutputNames() const -> std::vector<std::string>
+c++ paddle_infer::Predictor::Predictor(const Config&)
+c++ paddle_infer::Predictor::Predictor(std::unique_ptr<paddle::PaddlePredictor>&&)
+c++ paddle_infer::Predictor::Run() -> bool
+c++ paddle_infer::Predictor::TryShrinkMemory() -> uint64_t
+c++ paddle_infer::Strings = std::vector<std::string>
+c++ paddle_infer::Tensor
+c++ paddle_infer::Tensor::CopyFromCpu(const T*) -> void
+c++ paddle_infer::Tensor::CopyStringsFromCpu(const Strings*) -> void
+c++ paddle_infer::Tensor::CopyToCpu(T*) const -> void
+c++ paddle_infer::Tensor::CopyToCpuAsync(T*, void (*)(void*), void*) const -> void
+c++ paddle_infer::Tensor::CopyToCpuAsync(T*, void*) const -> void
+c++ paddle_infer::Tensor::Reshape(const std::vector<int>&) -> void
+c++ paddle_infer::Tensor::ReshapeStrings(size_t) -> void
+c++ paddle_infer::Tensor::SetLoD(const std::vector<std::vector<size_t>>&) -> void
+c++ paddle_infer::Tensor::SetPlace(PlaceType, int = -1) -> void
+c++ paddle_infer::Tensor::ShareExternalData(const T*, const std::vector<int>&, PlaceType, DataLayout = DataLayout::kNCHW) -> void
+c++ paddle_infer::Tensor::copy_from_cpu(const T*) -> void
+c++ paddle_infer::Tensor::copy_to_cpu(T*) const -> void
+c++ paddle_infer::Tensor::data(PlaceType*, int*) const -> T*
+c++ paddle_infer::Tensor::lod() const -> std::vector<std::vector<size_t>>
+c++ paddle_infer::Tensor::mutable_data(PlaceType) -> T*
+c++ paddle_infer::Tensor::name() const -> const std::string&
+c++ paddle_infer::Tensor::place() const -> PlaceType
+c++ paddle_infer::Tensor::shape() const -> std::vector<int>
+c++ paddle_infer::Tensor::type() const -> DataType
+c++ paddle_infer::UINT8
+c++ paddle_infer::UpdateDllFlag
+c++ paddle_infer::float16
+c++ paddle_infer::float16::x: uint16_t
+c++ paddle_infer::services
+c++ paddle_infer::services::PredictorPool
+c++ paddle_infer::services::PredictorPool::PredictorPool(const Config&, size_t = 1)
+c++ paddle_infer::services::PredictorPool::Retrieve(size_t) -> Predictor*
+c++ paddle_infer::services::PredictorPool::Retrive(size_t) -> Predictor*

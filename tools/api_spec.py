@@ -6,19 +6,43 @@ With --update, it rewrites the list from the code.
 
 import argparse
 import ast
+import pkgutil
 import re
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 import paddle
+from header_declarations import declarations_in
+from paddle import commands
+from paddle.distributed import environment, launch
 from paddle.fluid import _core
 from record_fluid_api import signature_of
 
 ROOT = Path(__file__).resolve().parents[1]
 SPEC = ROOT / "tools" / "api.spec"
-ENVIRONMENT_READ = re.compile(r"""(?:getenv\(|environ\.get\(|environ\[)\s*"(\w+)\"""")
+HEADER = ROOT / "paddle/inference/api/paddle_inference_api.h"
+
+# Users import these by name. No __all__ leads to them, since nothing else loads them.
+MODULES = ["paddle.distributed.fs_wrapper", "paddle.fluid.layers.utils", "paddle.fluid.op_test"]
+# Members of public classes that only Refluid's own modules use.
+INTERNAL = re.compile(
+    r"""( Place\.backend
+    | Job\.of_trainer
+    | LayerHelper\.apply
+    | BlockDesc\.insert_op
+    | OpDesc\.id
+    | ProgramDesc\.(pruned|random_seed|replicated|revision|set_test_mode|to_text|without_\w+)
+    | WeightedAverage\.(get_config|update)
+    | initializer\.[A-Z]\w+\.\w+
+    )$""",
+    re.VERBOSE,
+)
+ENVIRONMENT_NAME = re.compile(
+    r"""(?:getenv\(|environ\.get\(|environ\[|variable\()"([A-Z]+_[A-Z_]+)"|\b((?:PADDLE|OMPI|SLURM)_\w+)"""
+)
 
 
 def members_of(cls: type) -> set[str]:
@@ -37,21 +61,56 @@ def python_entries(path: str, value: object, seen: set[type]) -> Iterator[str]:
         seen.add(value)
         names = members_of(value)
     for name in sorted(names):
-        yield from python_entries(f"{path}.{name}", getattr(value, name), seen)
+        if not INTERNAL.search(f"{path}.{name}"):
+            yield from python_entries(f"{path}.{name}", getattr(value, name), seen)
+
+
+def environment_variables() -> set[str]:
+    sources = [*ROOT.glob("python/**/*.py"), *ROOT.glob("paddle/**/*.cc")]
+    found = [match for file in sources for match in ENVIRONMENT_NAME.finditer(file.read_text())]
+    settings = [
+        each for each in vars(environment).values() if isinstance(each, environment.Setting)
+    ]
+    return {match[1] or match[2] for match in found}.union(*(each.names for each in settings))
+
+
+def command_lines() -> Iterator[str]:
+    """Each command with its positional arguments, and then with each option."""
+    parsers = {"paddle.distributed.launch": launch._parser()}
+    for module in pkgutil.iter_modules(commands.__path__):
+        parsers[f"paddle {module.name}"] = parser = argparse.ArgumentParser()
+        import_module(f"paddle.commands.{module.name}").add_arguments(parser)
+    for command, parser in parsers.items():
+        yield " ".join(
+            [command, *(a.dest.upper() for a in parser._actions if not a.option_strings)]
+        )
+        options = [option for action in parser._actions for option in action.option_strings]
+        yield from (f"{command} {option}" for option in options if option not in ("-h", "--help"))
+    yield import_module("paddle.distributed.launch_ps").__name__
 
 
 def current_entries() -> list[str]:
-    sources = [*ROOT.glob("python/**/*.py"), *ROOT.glob("paddle/**/*.cc")]
-    variables = {name for file in sources for name in ENVIRONMENT_READ.findall(file.read_text())}
+    seen: set[type] = set()
+    others = {
+        "operator": [schema["type"] for schema in _core.operator_schemas()],
+        "flag": _core.flag_names(),
+        "environment": environment_variables(),
+        "command": command_lines(),
+        "c++": declarations_in(HEADER),
+    }
     return [
-        *python_entries("paddle", paddle, set()),
-        *(f"flag {name}" for name in sorted(_core.flag_names())),
-        *(f"environment {name}" for name in sorted(variables)),
+        *python_entries("paddle", paddle, seen),
+        *(entry for name in MODULES for entry in python_entries(name, import_module(name), seen)),
+        *(f"{kind} {name}" for kind, names in others.items() for name in sorted(names)),
     ]
 
 
 def signatures_by_name(entries: list[str]) -> dict[str, str]:
-    return {name: left + rest for name, left, rest in (e.partition("(") for e in entries)}
+    """C++ has overloads, so there the parameters are part of the name."""
+    parts = [
+        (entry, "", "") if entry.startswith("c++") else entry.partition("(") for entry in entries
+    ]
+    return {name: left + rest for name, left, rest in parts}
 
 
 def accepts_old_calls(old: str, new: str) -> bool:

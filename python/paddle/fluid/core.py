@@ -22,11 +22,11 @@ from paddle.fluid._core import (
     UninitializedError,
     VarDesc,
     Variable,
-    operator_schemas,
     take_engine_log,
-    thread_count,
     vector_levels,
 )
+from paddle.fluid._core import operator_schemas as operator_schemas
+from paddle.fluid._core import thread_count as thread_count
 from paddle.fluid.inference.configs import AnalysisConfig, NativeConfig, PaddlePassBuilder
 from paddle.fluid.inference.predictors import PaddlePredictor, create_paddle_predictor
 from paddle.fluid.inference.tensors import (
@@ -50,6 +50,7 @@ from paddle.fluid.places import (
 
 AnalysisPredictor = NativePaddlePredictor = PaddlePredictor
 
+# A name that is imported `as` itself is for Refluid's own modules.
 __all__ = [
     "RANDOM_STATE",
     "AnalysisConfig",
@@ -94,10 +95,8 @@ __all__ = [
     "is_compiled_with_ngraph",
     "is_compiled_with_xpu",
     "op_proto_and_checker_maker",
-    "operator_schemas",
     "paddle_dtype_size",
     "take_engine_log",
-    "thread_count",
     "vector_levels",
 ]
 

@@ -21,7 +21,7 @@ from paddle.fluid.framework import (
 from paddle.fluid.initializer import Constant, Initializer, Xavier
 from paddle.fluid.param_attr import ParamAttr, ParamAttrLike, WeightNormParamAttr
 
-__all__ = ["LayerHelper", "apply_op"]
+__all__ = ["LayerHelper"]
 
 
 class LayerHelper:

@@ -9,7 +9,7 @@ from paddle.fluid.framework import Variable
 from paddle.fluid.initializer import Initializer
 from paddle.fluid.regularizer import WeightDecayRegularizer
 
-__all__ = ["ParamAttr", "ParamAttrLike", "WeightNormParamAttr"]
+__all__ = ["ParamAttr", "WeightNormParamAttr"]
 
 
 @dataclass(eq=False)

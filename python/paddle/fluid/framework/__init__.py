@@ -1,11 +1,12 @@
 """Programs, blocks, ops and variables: Python's view of the C++ descriptors."""
 
 from paddle.fluid.core import is_compiled_with_cuda
-from paddle.fluid.framework.block import Block, Slots
+from paddle.fluid.framework.block import Block
+from paddle.fluid.framework.block import Slots as Slots
+from paddle.fluid.framework.dtypes import DTypeLike as DTypeLike
+from paddle.fluid.framework.dtypes import VarType as VarType
+from paddle.fluid.framework.dtypes import convert_dtype as convert_dtype
 from paddle.fluid.framework.dtypes import (
-    DTypeLike,
-    VarType,
-    convert_dtype,
     convert_np_dtype_to_dtype_,
     dtype_is_floating,
 )
@@ -30,30 +31,24 @@ from paddle.fluid.framework.program import (
     switch_startup_program,
 )
 from paddle.fluid.framework.provenance import name_scope
+from paddle.fluid.framework.variable import Pair as Pair
+from paddle.fluid.framework.variable import Pairs as Pairs
 from paddle.fluid.framework.variable import (
-    Pair,
-    Pairs,
     Parameter,
     Variable,
-    as_list,
     grad_var_name,
-    name_of,
 )
+from paddle.fluid.framework.variable import as_list as as_list
+from paddle.fluid.framework.variable import name_of as name_of
 
+# A name that is imported `as` itself is for Refluid's own modules.
 __all__ = [
     "Block",
-    "DTypeLike",
     "Operator",
-    "Pair",
-    "Pairs",
     "Parameter",
     "Program",
-    "Slots",
-    "VarType",
     "Variable",
     "_get_var",
-    "as_list",
-    "convert_dtype",
     "convert_np_dtype_to_dtype_",
     "cpu_places",
     "cuda_pinned_places",
@@ -66,7 +61,6 @@ __all__ = [
     "grad_var_name",
     "in_dygraph_mode",
     "is_compiled_with_cuda",
-    "name_of",
     "name_scope",
     "program_guard",
     "require_version",
