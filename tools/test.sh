@@ -41,7 +41,7 @@ test_with_thread_sanitizer() {
 
 case "$*" in
   "") tools/setup.sh ;;
-  --full) tools/setup.sh qemu-user iproute2 munge openmpi-bin slurm-client slurmctld slurmd ;;
+  --full) tools/setup.sh debootstrap qemu-user iproute2 munge openmpi-bin slurm-client slurmctld slurmd ;;
   *) echo "usage: tools/test.sh [--full]" >&2 && exit 2 ;;
 esac
 

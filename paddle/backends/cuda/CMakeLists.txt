@@ -40,8 +40,17 @@ set_target_properties(refluid_cuda PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 ship_library(refluid_cuda ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# A test aid, which wheels leave out.
-if(NOT SKBUILD)
+if(SKBUILD)
+  # CUB is compiled in, and the toolkit has its licence only at the top of each header.
+  find_file(CUB_HEADER cub/device/device_radix_sort.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS}
+            PATH_SUFFIXES cccl REQUIRED)
+  file(READ ${CUB_HEADER} text)
+  string(FIND "${text}" "//! @file" length)
+  string(SUBSTRING "${text}" 0 ${length} licence)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/cub "${licence}")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cub DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+else()
+  # The simulator is a test aid, which wheels leave out.
   # A source has one language in a folder, so the host's compiler gets the .cu files by inclusion.
   foreach(source IN LISTS device_sources)
     cmake_path(GET source STEM stem)

@@ -4,9 +4,13 @@ target_link_libraries(paddle_inference PRIVATE refluid)
 target_include_directories(paddle_inference INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 ship_library(paddle_inference ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+# A wheel's package is a prefix like any other, except that its libraries are beside the extension.
 if(SKBUILD)
-  install(FILES paddle_inference_api.h DESTINATION paddle/include)
-  return()
+  set(tree paddle)
+  set(libraries fluid)
+else()
+  set(tree .)
+  set(libraries lib)
 endif()
 
 file(STRINGS ${PROJECT_SOURCE_DIR}/pyproject.toml version REGEX "^version = ")
@@ -24,7 +28,8 @@ write_basic_package_version_file(RefluidConfigVersion.cmake VERSION ${version}
                                  COMPATIBILITY SameMinorVersion)
 configure_file(paddle_inference.pc.in paddle_inference.pc @ONLY)
 
-install(FILES paddle_inference_api.h DESTINATION include)
+install(FILES paddle_inference_api.h DESTINATION ${tree}/include)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/RefluidConfig.cmake
-              ${CMAKE_CURRENT_BINARY_DIR}/RefluidConfigVersion.cmake DESTINATION lib/cmake/Refluid)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/paddle_inference.pc DESTINATION lib/pkgconfig)
+              ${CMAKE_CURRENT_BINARY_DIR}/RefluidConfigVersion.cmake
+        DESTINATION ${tree}/lib/cmake/Refluid)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/paddle_inference.pc DESTINATION ${tree}/lib/pkgconfig)
