@@ -1,11 +1,11 @@
-"""Rewrites the list of Fluid's names that Refluid lacks, at the end of docs/compatibility.md."""
+"""Rewrites the list of Fluid's names that Refluid lacks, in docs/reference/compatibility.md."""
 
 from pathlib import Path
 
 from paddle.commands.check import missing_part
 from paddle.missing import fluid_signatures
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "compatibility.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/reference/compatibility.md"
 MARK = "<!-- tools/missing_names.py writes the rest of this page. -->\n"
 
 

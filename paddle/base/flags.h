@@ -7,7 +7,7 @@
 
 namespace refluid {
 
-// The flags that change what Refluid does. docs/flags.md describes them.
+// The flags that change what Refluid does. docs/reference/flags.md describes them.
 struct Flags {
   bool check_nan_inf;
   bool graph_passes;

@@ -8,7 +8,7 @@ const Engine& NgraphEngine() {
   static const auto entry = reinterpret_cast<decltype(&RefluidEngine)>(
       LibrarySymbol("ngraph", "RefluidEngine", ErrorKind::kPrecondition,
                     "The engine needs OpenVINO: run pip install 'refluid[ngraph]'. If you build "
-                    "Refluid yourself, install OpenVINO first, as docs/ngraph.md shows."));
+                    "Refluid yourself, install OpenVINO first. See docs/reference/ngraph.md."));
   return *entry();
 }
 

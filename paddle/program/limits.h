@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// What a file may ask for. Each is far above real use, and docs/serving.md lists them.
+// What a file may ask for. Each is far above real use. docs/reference/formats.md lists them.
 
 namespace refluid {
 

@@ -1,7 +1,7 @@
 # The openvino package of PyPI holds the C++ headers and libraries. Its Python side is never used.
 find_package(OpenVINO 2026.5 QUIET COMPONENTS Runtime HINTS ${Python_SITELIB}/openvino/cmake)
 if(NOT OpenVINO_FOUND)
-  message(STATUS "No nGraph engine: it needs OpenVINO, which docs/ngraph.md says how to install")
+  message(STATUS "No nGraph engine: it needs OpenVINO. See docs/reference/ngraph.md")
   return()
 endif()
 

@@ -44,7 +44,7 @@ class DistributedMode:
 
 
 class DistributeTranspilerConfig:
-    """The options of a DistributeTranspiler. docs/distributed.md describes them."""
+    """The options of a DistributeTranspiler. docs/reference/jobs.md describes them."""
 
     mode = "pserver"
     slice_var_up = True
