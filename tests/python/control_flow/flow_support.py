@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from looking_inside import value_of
 
 from paddle import fluid
 from paddle.fluid import layers
@@ -54,10 +55,6 @@ def started():
     exe = fluid.Executor()
     exe.run(fluid.default_startup_program())
     return exe
-
-
-def value_of(name):
-    return np.array(fluid.global_scope().find_var(name).get_tensor())
 
 
 def state():

@@ -13,8 +13,8 @@ from flow_support import (
     randoms,
     source,
     started,
-    value_of,
 )
+from looking_inside import value_of
 
 from paddle import fluid
 from paddle.fluid import layers

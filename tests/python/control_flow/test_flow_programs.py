@@ -5,13 +5,10 @@ from pathlib import Path
 import pytest
 import recurrent_model
 from flow_support import flag, integer, repeat, source
+from looking_inside import op_types
 
 from paddle import fluid
 from paddle.fluid import layers
-
-
-def op_types(program):
-    return [op.type for block in program.blocks for op in block.ops]
 
 
 def test_a_while_op_has_fluids_slots():

@@ -12,8 +12,8 @@ from flow_support import (
     source,
     started,
     state,
-    value_of,
 )
+from looking_inside import value_of
 
 from paddle import fluid
 from paddle.fluid import layers

@@ -4,13 +4,10 @@ import re
 
 import numpy as np
 import pytest
+from looking_inside import op_types
 
 from paddle import fluid
 from paddle.fluid import framework, layers
-
-
-def op_types(program):
-    return [op.type for op in program.global_block().ops]
 
 
 def test_names_are_fluids():

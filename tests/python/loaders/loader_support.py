@@ -1,7 +1,6 @@
 """Small generators and loaders. Batch `i` of `batches` is filled with `i`."""
 
 import threading
-import time
 
 import numpy as np
 
@@ -49,10 +48,3 @@ def read_to_end(exe, var, **arguments):
 
 def loader_threads():
     return {thread for thread in threading.enumerate() if thread.name == "DataLoader"}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline, "The condition never came true."
-        time.sleep(0.002)

@@ -16,8 +16,8 @@ from loader_support import (
     loader_threads,
     read_to_end,
     started,
-    wait_until,
 )
+from waiting import wait_until
 
 from paddle import fluid
 from paddle.fluid.reader import batch_queue

@@ -1,23 +1,16 @@
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 from slot_support import batches_of, dataset_of, numbered
+from waiting import wait_until
 
 from paddle import fluid
 
 # Leaves a grandchild that ignores polite signals and never writes, and notes its id.
 LINGER = "(trap '' INT TERM HUP; exec sleep 600) & echo $! >>ids"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def noted_ids(folder):

@@ -2,16 +2,13 @@
 
 import numpy as np
 import pytest
+from looking_inside import value_of
 
 from paddle import fluid
 from paddle.fluid import layers, nets
 from paddle.fluid.initializer import NumpyArrayInitializer
 
 rng = np.random.default_rng(0)
-
-
-def value_of(name):
-    return np.array(fluid.global_scope().find_var(name).get_tensor())
 
 
 def state():

@@ -1,8 +1,9 @@
 """Loops and branches on several places."""
 
 import numpy as np
+from looking_inside import value_of
 from numpy.testing import assert_allclose
-from test_parallel_training import X, assert_same_training, on_places, value_of
+from test_parallel_training import X, assert_same_training, on_places
 
 from paddle import fluid
 from paddle.fluid import layers

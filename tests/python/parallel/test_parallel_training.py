@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from looking_inside import value_of
 from numpy.testing import assert_allclose, assert_array_equal
 
 from paddle import fluid
@@ -16,10 +17,6 @@ def on_places(count, loss=None, **options):
     return fluid.CompiledProgram(fluid.default_main_program()).with_data_parallel(
         loss and loss.name, fluid.BuildStrategy(**options), places=fluid.cpu_places(count)
     )
-
-
-def value_of(name):
-    return np.array(fluid.global_scope().find_var(name).get_tensor())
 
 
 def line(exe, reduce=layers.mean):

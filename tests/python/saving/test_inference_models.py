@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from looking_inside import op_types
 from saving_support import X, network, scope_state, start_afresh, tensor
 
 from paddle import fluid
@@ -15,10 +16,6 @@ from paddle.fluid import layers
 def expected_output():
     w0, b0, w1, b1 = (np.array(tensor(f"fc_{i}.{kind}_0")) for i in (0, 1) for kind in "wb")
     return (np.tanh(X @ w0 + b0) * 0.5) @ w1 + b1
-
-
-def op_types(program):
-    return [op.type for op in program.global_block().ops]
 
 
 def test_inference_program_gives_the_test_clones_loss_and_changes_nothing(exe):

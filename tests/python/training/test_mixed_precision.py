@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from looking_inside import value_of
 
 from paddle import fluid
 from paddle.fluid import layers
@@ -9,10 +10,6 @@ rng = np.random.default_rng(0)
 FP16 = fluid.core.VarDesc.VarType.FP16
 X = rng.standard_normal((7, 4), "float32")
 INFINITE = np.where(X > 1, np.float32(1e6), X)  # Once it is float16.
-
-
-def value_of(name):
-    return np.array(fluid.global_scope().find_var(name).get_tensor())
 
 
 def state():
