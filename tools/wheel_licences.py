@@ -1,9 +1,9 @@
 """Adds to an unpacked wheel, which auditwheel has repaired, the licences of others' code in it."""
 
 import argparse
-import json
 import re
 import shutil
+import subprocess
 from importlib import metadata
 from pathlib import Path
 
@@ -13,17 +13,19 @@ COMPILED_IN_FROM_PYPI = ["pybind11"]
 COMMON_LICENCE = re.compile(r"/usr/share/common-licenses/([\w.+-]*\w)")
 
 
+def packages_of_bundled_libraries(wheel: Path) -> set[str]:
+    """auditwheel's own list misses those in /lib. This raises if a library is from no package."""
+    names = [re.sub(r"-[0-9a-f]{8}\.", ".", path.name) for path in wheel.glob("refluid.libs/*")]
+    search = ["dpkg-query", "--search", *(f"*/{name}" for name in names)]
+    return {line.split(":")[0] for line in subprocess.check_output(search, text=True).splitlines()}
+
+
 def add_licences(wheel: Path) -> None:
     [info] = wheel.glob("*.dist-info")
     folder = info / "licenses"
     folder.mkdir(exist_ok=True)
 
-    [_, *bundled] = json.loads((info / "sboms/auditwheel.cdx.json").read_text())["components"]
-    if len(bundled) != len(list(wheel.glob("refluid.libs/*"))):
-        raise SystemExit(
-            "Some bundled library is from no system package, so its licence is unknown."
-        )
-    for package in {library["name"] for library in bundled}.union(COMPILED_IN_FROM_SYSTEM):
+    for package in packages_of_bundled_libraries(wheel).union(COMPILED_IN_FROM_SYSTEM):
         text = Path("/usr/share/doc", package, "copyright").read_text()
         (folder / package).write_text(text)
         # Debian's files refer to the long licences instead of quoting them.

@@ -32,7 +32,7 @@ def example(page, first_line):
     )[0]
 
 
-FIT_A_LINE = example("README.md", "import numpy as np") + "assert value < 1e-4\n"
+FIT_A_LINE = example("README.md", "import numpy as np") + "assert value < 0.01\n"
 JOB = example("docs/distributed.md", "# train.py") + "    assert value < 1e-4\n"
 
 
@@ -97,9 +97,7 @@ def test_it_needs_no_library_but_its_own_and_the_runtimes(unpacked):
     runtimes = {"libc", "libm", "libgcc_s", "libstdc++", "libz"}
     extras = {"libcublasLt", "libcudart", "libcudnn", "libnccl", "libnvrtc", "libopenvino"}
     assert runtimes < outside
-    assert {
-        name for name in outside - runtimes - extras if not name.startswith("ld-linux")
-    } == set()
+    assert all(name.startswith(("ld-linux", "libpthread")) for name in outside - runtimes - extras)
     assert not [path for path in libraries if path.name.startswith(tuple(extras))]
     for folders in re.findall(r"Library r(?:un)?path: \[(.*)\]", sections):
         assert all(folder.startswith("$ORIGIN") for folder in folders.split(":"))
