@@ -17,6 +17,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-comp
 
 if(REFLUID_SANITIZE)
   add_compile_options(-fsanitize=${REFLUID_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${REFLUID_SANITIZE})
 endif()
 

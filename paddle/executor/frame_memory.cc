@@ -10,6 +10,13 @@
 
 namespace refluid {
 
+// AddressSanitizer cannot see a kernel overrun one buffer of an arena into the next.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kSharesArenas = false;
+#else
+constexpr bool kSharesArenas = true;
+#endif
+
 FrameMemory::FrameMemory(const Plan& plan, const Devices* devices)
     : plan_(plan),
       devices_(devices),
@@ -34,7 +41,7 @@ void FrameMemory::ReserveOwn(int buffer) {
 void FrameMemory::Reserve(int stage) {
   std::set<int> outgrown;
   for (const int buffer : plan_.stages[stage].buffers) {
-    if (plan_.buffers[buffer].kind != Plan::Buffer::kTemporary) {
+    if (plan_.buffers[buffer].kind != Plan::Buffer::kTemporary || !kSharesArenas) {
       ReserveOwn(buffer);
     } else if (bytes_[buffer] > room_[buffer] || addresses_[buffer] == nullptr) {
       room_[buffer] = GrownSize(room_[buffer], bytes_[buffer]);

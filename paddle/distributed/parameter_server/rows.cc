@@ -11,6 +11,16 @@ size_t RowBytes(const Tensor& x) {
   return NumElements(std::span(x.shape()).subspan(1)) * SizeOf(x.dtype());
 }
 
+bool LiesInsideVariable(const Piece& piece) {
+  if (piece.shape.empty() || piece.first_row < 0 || piece.first_row > piece.height ||
+      piece.row_step <= 0) {
+    return false;
+  }
+  const int64_t room = piece.height - piece.first_row;
+  const int64_t rows = piece.shape[0];
+  return rows == 0 || (rows > 0 && room > 0 && rows - 1 <= (room - 1) / piece.row_step);
+}
+
 }  // namespace
 
 Rows RowsIn(const Tensor& rows) { return {rows.data<int64_t>(), static_cast<size_t>(rows.size())}; }
@@ -70,9 +80,7 @@ void RequireFit(const Parcel& parcel, const Piece& piece) {
     Require(!is_sparse, "'", parcel.name, "' is sparse, which only a gradient may be.");
     return;
   }
-  const int64_t last_row = piece.first_row + (piece.shape.at(0) - 1) * piece.row_step;
-  Require(piece.first_row >= 0 && piece.row_step > 0 && last_row < piece.height, "The piece '",
-          piece.name, "' lies outside its variable.");
+  Require(LiesInsideVariable(piece), "The piece '", piece.name, "' lies outside its variable.");
   Require(is_sparse || piece.row_step == 1, "'", parcel.name,
           "' belongs to a distributed table, so it must be sparse.");
   const Shape shape = WithRowCount(piece.shape, is_sparse ? parcel.rows.size() : piece.height);

@@ -49,7 +49,8 @@ class Server {
   void Run() {
     std::unique_lock lock(mutex_);
     while (!roster_.IsOver()) {
-      if (queued_.wait_for(lock, kPollInterval, [&] { return IsReady(); })) TakeTurns(lock);
+      queued_.wait_for(lock, kPollInterval, [&] { return IsReady() || roster_.IsOver(); });
+      if (IsReady()) TakeTurns(lock);
       roster_.Watch();
       answered_.notify_all();
       lock.unlock();

@@ -1,3 +1,4 @@
+import random
 import struct
 
 import pytest
@@ -59,6 +60,23 @@ def test_empty_and_repeated_lines_are_reported_and_move_no_id(read):
 def test_a_wrong_file_fails_at_once(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
+
+
+@pytest.mark.filterwarnings("ignore:In .*vocab.txt")
+def test_seeded_files_give_their_lines_or_an_error(read):
+    pieces = [b"[UNK]\n", b"\n", b"\n", b"\r", b"\r\n", b"a", b"\0", b"\xef\xbb\xbf", b"\xc3\xa9"]
+    chooser, refused = random.Random(0), 0
+    for _ in range(300):
+        content = b"".join(chooser.choices([*pieces * 3, b"\xed\xa0\x80", b"\xff"], k=12))
+        with fluid.program_guard(fluid.Program(), fluid.Program()):
+            try:
+                ids = read(content)
+            except core.InvalidArgumentError:
+                refused += 1
+                continue
+        lines = content.decode("utf-8-sig").split("\n")
+        assert all(lines[index] in (token, token + "\r") for token, index in ids.items())
+    assert 0 < refused < 300
 
 
 def save_and_load(kind, exe, folder):
