@@ -35,6 +35,22 @@ int64_t OutputBytes(const BoundNode& node) {
   return bytes;
 }
 
+// A tensor with no elements may have huge sizes, which a kernel would walk through all the same. So
+// no kernel runs for an empty result, and only modest sizes may give another.
+bool HasNoWork(const BoundNode& bound) {
+  constexpr double kMostWalked = 1 << 28;
+  if (bound.node.primitive->is_check()) return false;
+  if (OutputBytes(bound) == 0) return true;
+  for (const Shape& shape : bound.inputs) {
+    if (NumElements(shape) > 0) continue;
+    double walked = 1;
+    for (const int64_t size : shape) walked *= static_cast<double>(std::max<int64_t>(size, 1));
+    Require(walked <= kMostWalked, "The shape ", shape,
+            " is empty, so its other sizes may multiply to at most 2^28.");
+  }
+  return false;
+}
+
 }  // namespace
 
 Frame::Frame(const Plan& plan, Devices* devices)
@@ -164,6 +180,11 @@ bool Frame::BindKernel(int index) {
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       memory_.SetBytes(instruction.operands[node.inputs.size() + i],
                        NumElements(step.bound.outputs[i]) * refluid::SizeOf(node.outputs[i].dtype));
+    }
+    if (instruction.place == kHost && instruction.kind != Instruction::kTransfer &&
+        HasNoWork(step.bound)) {
+      step.kernel.run = [](const Buffers& /*buffers*/) {};
+      return true;
     }
     if (instruction.place != kHost) {
       devices_->stream(instruction.place).Activate();

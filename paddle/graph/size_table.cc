@@ -1,6 +1,7 @@
 #include "paddle/graph/size_table.h"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 namespace refluid {
@@ -156,9 +157,11 @@ std::string SizeTable::Fill(const std::string& text, const std::vector<int64_t>&
   std::string filled;
   for (std::string plain, id; std::getline(pieces, plain, kMark);) {
     filled += plain;
-    if (std::getline(pieces, id, kMark)) {
-      filled += Text(EvaluateOne(Dim::FromId(std::stoi(id)), values));
-    }
+    if (!std::getline(pieces, id, kMark)) break;
+    // A name in the text may have marks of its own.
+    int number = -1;
+    std::from_chars(id.data(), id.data() + id.size(), number);
+    filled += 0 <= number && number < size() ? Text(EvaluateOne(Dim::FromId(number), values)) : id;
   }
   return filled;
 }

@@ -5,6 +5,7 @@
 #include "paddle/graph/graph.h"
 #include "paddle/operators/lowered_body.h"
 #include "paddle/operators/release.h"
+#include "paddle/program/limits.h"
 
 namespace refluid {
 namespace {
@@ -40,6 +41,8 @@ bool HasKnownRank(const VarDesc& var) {
 }
 
 Content DeclaredContent(const VarDesc& var) {
+  Require(var.lod_level <= kMaxLodLevels, var.name, " has ", var.lod_level,
+          " levels of LoD, but may have at most ", kMaxLodLevels, ".");
   if (var.kind == VarKind::kLodTensorArray) {
     Content array = DeclaredArray(var);
     if (array.elements) array.elements->is_guess = false;

@@ -1,14 +1,13 @@
 #include "paddle/operators/lod_contents.h"
 
 #include "paddle/graph/graph.h"
+#include "paddle/program/limits.h"
 #include "paddle/program/program.h"
 
 namespace refluid {
 
-constexpr size_t kMaxLevels = 64;
-
 Values LodIn(const Lowering& op, std::string_view slot, size_t levels, size_t index) {
-  Require(levels <= kMaxLevels, "A LoD cannot have ", levels, " levels.");
+  Require(levels <= kMaxLodLevels, "A LoD cannot have ", levels, " levels.");
   Values lod = op.Contents(slot).at(index).lod;
   // A feed may have a LoD that its declaration lacks.
   Graph& graph = Graph::Current();

@@ -4,9 +4,18 @@
 
 #include "paddle/graph/differentiate.h"
 #include "paddle/graph/graph.h"
+#include "paddle/program/limits.h"
 
 namespace refluid {
 namespace {
+
+void CheckLimits(std::string_view what, const Content& content) {
+  if (!content.tensor) return;
+  Require(content.tensor.rank() <= kMaxRank, what, " has rank ", content.tensor.rank(),
+          ", but may have at most ", kMaxRank, ".");
+  Require(content.lod.size() <= kMaxLodLevels, what, " has ", content.lod.size(),
+          " levels of LoD, but may have at most ", kMaxLodLevels, ".");
+}
 
 // Each use of a variable gets a value of its own, which is where this op's gradient ends.
 std::vector<Content> ReadSlot(const std::string& slot, const Names& names, ReadVariable read,
@@ -19,6 +28,7 @@ std::vector<Content> ReadSlot(const std::string& slot, const Names& names, ReadV
     }
     Content& content = contents.emplace_back(read(name));
     if (!content.tensor) continue;
+    CheckLimits(name, content);
     content.tensor = StopGradient(content.tensor);
     origin.operands.push_back(
         {Text(slot, '=', name), {content.tensor.dtype(), content.tensor.shape()}});
@@ -66,11 +76,12 @@ void RefuseText(const OperatorSchema& schema, const LoweredOp& lowered) {
   }
 }
 
-void CheckOutputCounts(const OpDesc& op, const SlotContents& outputs) {
+void CheckOutputs(const OpDesc& op, const SlotContents& outputs) {
   for (const auto& [slot, contents] : outputs) {
     const size_t count = NamesIn(op.outputs, slot).size();
     Require(count == 0 || count == contents.size(), "The output ", slot, " has ", count,
             " variables for ", contents.size(), " results.");
+    for (const Content& content : contents) CheckLimits(slot, content);
   }
 }
 
@@ -154,7 +165,7 @@ LoweredOp LowerForwardOp(const OpDesc& op, ReadVariable read, ReadVariable read_
     schema.lower(lowering);
     lowered.outputs = lowering.TakeOutputs();
     lowered.kept = std::move(lowering.kept);
-    CheckOutputCounts(op, lowered.outputs);
+    CheckOutputs(op, lowered.outputs);
     ShareLod(schema, lowered);
   });
 }
@@ -195,7 +206,7 @@ LoweredOp LowerGradOp(const OpDesc& op, const LoweredOp& forward, ReadVariable r
         if (!outputs[i].rows) outputs[i].lod = inputs[i].lod;
       }
     }
-    CheckOutputCounts(op, lowered.outputs);
+    CheckOutputs(op, lowered.outputs);
     lowered.inputs = forward.inputs;
     lowered.inputs.merge(given);
   });

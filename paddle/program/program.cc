@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "paddle/base/error.h"
+#include "paddle/program/limits.h"
 
 namespace refluid {
 
@@ -60,6 +61,10 @@ const Block& Program::block(int index) const {
 
 int Program::AppendBlock(int parent) {
   Edit(parent);
+  int nesting = 0;
+  for (int outer = parent; outer >= 0; outer = blocks_[outer].parent) ++nesting;
+  Require(nesting <= kMaxBlockNesting, "Loops and branches may be nested at most ",
+          kMaxBlockNesting, " deep.");
   blocks_.push_back({.parent = parent});
   return block_count() - 1;
 }

@@ -87,6 +87,8 @@ std::string FaultOf(const SelectedRows& selected) {
 
 void WriteRecord(const Tensor& tensor, ByteSink sink) {
   if (tensor.dtype() == DType::kVocabulary) return WriteVocabulary(tensor, sink);
+  Require(tensor.lod().size() <= kMaxLodLevels, "Cannot save ", tensor.lod().size(),
+          " levels of LoD: the most is ", kMaxLodLevels, ".");
   const std::string fault = FaultOf(tensor);
   Require(fault.empty(), "Cannot save a tensor with a wrong LoD: ", fault);
   WriteLod(tensor.lod(), sink);
@@ -162,6 +164,9 @@ Tensor RecordReader::ReadTensor() {
   ReadVersion();
   const auto levels = ReadNumber<uint64_t>("the count of LoD levels");
   RequireItems(levels, sizeof(uint64_t), "the LoD");
+  if (levels > kMaxLodLevels) {
+    FailDamaged(Text("a LoD has ", levels, " levels, but may have at most ", kMaxLodLevels));
+  }
   Lod lod;
   while (lod.size() < levels) {
     const auto bytes = ReadNumber<uint64_t>("the length of a LoD level");

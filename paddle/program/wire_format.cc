@@ -235,8 +235,9 @@ bool HasUniqueOpIds(const std::vector<std::pair<int, OpDesc>>& ops) {
 
 std::string SerializeProgram(const Program& program) {
   const proto::ProgramDesc message = ToMessage(program);
-  Require(message.ByteSizeLong() <= INT_MAX, "The program takes ", message.ByteSizeLong(),
-          " bytes, but the format allows 2 GiB.");
+  Require(message.ByteSizeLong() <= kMaxProgramBytes, "A program may have at most ",
+          kMaxProgramBytes, " bytes, but this takes ", message.ByteSizeLong(),
+          ". Keep large constants in variables.");
   return message.SerializeAsString();
 }
 
@@ -249,9 +250,10 @@ std::string ProgramToText(const Program& program) {
 Program ParseProgram(std::string_view bytes) {
   Require(!bytes.starts_with("\x80\x02"), "This is a Python pickle, not a ProgramDesc.");
   Require(!bytes.starts_with('{'), "This is JSON, as Paddle 3 writes, not a ProgramDesc.");
+  Require(bytes.size() <= kMaxProgramBytes, "A program may have at most ", kMaxProgramBytes,
+          " bytes, but this has ", bytes.size(), ".");
   proto::ProgramDesc message;
-  Require(bytes.size() <= INT_MAX &&
-              message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
+  Require(message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
               message.IsInitialized() && message.blocks_size() > 0,
           "These ", bytes.size(), " bytes are not a ProgramDesc, or are one that is cut short.");
 

@@ -6,11 +6,19 @@
 
 namespace refluid {
 
+namespace {
+
+// Wild numbers wrap, and LodFault then finds the offsets out of order.
+int64_t Sum(uint64_t a, uint64_t b) { return static_cast<int64_t>(a + b); }
+int64_t Difference(uint64_t a, uint64_t b) { return static_cast<int64_t>(a - b); }
+
+}  // namespace
+
 Lod LodFromLengths(const Lod& lengths) {
   Lod lod;
   for (const auto& level : lengths) {
     auto& offsets = lod.emplace_back(1, 0);
-    for (const int64_t length : level) offsets.push_back(offsets.back() + length);
+    for (const int64_t length : level) offsets.push_back(Sum(offsets.back(), length));
   }
   return lod;
 }
@@ -19,7 +27,8 @@ Lod LengthsFromLod(const Lod& lod) {
   Lod lengths;
   for (const auto& offsets : lod) {
     auto& level = lengths.emplace_back();
-    for (size_t i = 1; i < offsets.size(); ++i) level.push_back(offsets[i] - offsets[i - 1]);
+    for (size_t i = 1; i < offsets.size(); ++i)
+      level.push_back(Difference(offsets[i], offsets[i - 1]));
   }
   return lengths;
 }

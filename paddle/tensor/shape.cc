@@ -14,7 +14,7 @@ int64_t NumElements(std::span<const int64_t> shape) {
   for (const int64_t size : shape) {
     if (size < 0) Fail("The shape [", Join(shape), "] has a negative size.");
     if (__builtin_mul_overflow(count, std::max<int64_t>(size, 1), &count) || count > kLimit) {
-      Fail("The shape [", Join(shape), "] has too many elements.");
+      Fail("The shape [", Join(shape), "] has too many elements: the most is 2^48.");
     }
     empty |= size == 0;
   }

@@ -88,7 +88,9 @@ void LowerMaxout(Lowering& op) {
   const Value x = op.In("X");
   const int axis = x.Axis(op.Int("axis"));
   const int64_t groups = op.Int("groups");
-  Require(groups > 0, "groups is ", groups, ", but must be positive.");
+  constexpr int64_t kMaxGroups = 4096;
+  Require(0 < groups && groups <= kMaxGroups, "groups is ", groups, ", but must be in [1, ",
+          kMaxGroups, "].");
   Require(x.dim(axis) % groups == 0, "X has ", x.dim(axis),
           " channels, which is no multiple of groups, ", groups, ".");
   const auto member = [&](int64_t i) { return Slice(x, axis, i, x.dim(axis) / groups, groups); };

@@ -81,7 +81,7 @@ Value Encoded(const Lowering& op, Value centres, Value sizes, Value variances) {
 
 Value Decoded(const Lowering& op, Value centres, Value sizes, Value variances) {
   const int64_t axis = op.Int("axis");
-  Require(axis == 0 || axis == 1, "axis is ", axis, ", but must be 0 or 1.");
+
   const Value targets = BoxesIn(op, "TargetBox", 3);
   Require(targets.dim(1 - axis) == centres.dim(0), "TargetBox has shape ", targets.shape(),
           ", but must have one box for each of the ", centres.dim(0), " priors along axis ",
@@ -93,6 +93,8 @@ Value Decoded(const Lowering& op, Value centres, Value sizes, Value variances) {
 }
 
 void LowerBoxCoder(Lowering& op) {
+  const int64_t axis = op.Int("axis");
+  Require(axis == 0 || axis == 1, "axis is ", axis, ", but must be 0 or 1.");
   const Value priors = BoxesIn(op, "PriorBox", 2);
   const Value sizes = Pair(priors, 1) - Pair(priors, 0) + Border(op);
   const auto code = op.String("code_type") == "encode_center_size" ? Encoded : Decoded;

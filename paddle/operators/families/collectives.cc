@@ -1,6 +1,7 @@
 #include "paddle/graph/builder/collectives.h"
 
 #include "paddle/operators/lowering.h"
+#include "paddle/operators/string_lists.h"
 #include "paddle/program/program.h"
 
 namespace refluid {
@@ -10,10 +11,7 @@ using Bucket = std::vector<size_t>;  // Positions in X.
 using Starter = Value (*)(const Ranks&, std::string, const Values&);
 
 Ranks RanksOf(const Lowering& op) {
-  const auto found = op.desc().attrs.find("endpoints");
-  Require(found != op.desc().attrs.end() && std::holds_alternative<Names>(found->second),
-          "The attribute endpoints must be a list of strings.");
-  const Ranks ranks = {std::get<Names>(found->second), static_cast<int>(op.Int("trainer_id"))};
+  const Ranks ranks = {StringsAttr(op, "endpoints"), static_cast<int>(op.Int("trainer_id"))};
   Require(0 <= ranks.own && ranks.own < ranks.count(), "trainer_id is ", ranks.own,
           ", but must be in [0, ", ranks.count(), ").");
   return ranks;

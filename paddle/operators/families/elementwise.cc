@@ -2,6 +2,7 @@
 #include <string>
 #include <utility>
 
+#include "paddle/operators/families/unused_axis.h"
 #include "paddle/operators/lowering.h"
 #include "paddle/operators/release.h"
 
@@ -36,11 +37,13 @@ auto Broadcasting(Formula formula) {
     Value x = op.In("X");
     Value y = op.In("Y");
     RequireSameDType(x, y);
-    // Equal ranks line up as they are, whatever the axis.
+    const int64_t axis = op.Int("axis");
     if (x.rank() > y.rank()) {
-      y = AlignAt(y, x.rank(), op.Int("axis"));
+      y = AlignAt(y, x.rank(), axis);
     } else if (x.rank() < y.rank()) {
-      x = AlignAt(x, y.rank(), op.Int("axis"));
+      x = AlignAt(x, y.rank(), axis);
+    } else {
+      CheckUnusedAxis(x, axis);  // Equal ranks line up as they are.
     }
     op.Set("Out", formula(x, y));
   };
@@ -52,6 +55,7 @@ auto Scaling(Formula formula) {
   return [formula](Lowering& op) {
     std::optional<SparseRows> x = op.SparseIn("X");
     if (!x || !Known(op.In("Y").size() == 1)) return Broadcasting(formula)(op);
+    CheckUnusedAxis(x->values, op.Int("axis"));
     x->values = formula(x->values, Reshape(op.In("Y"), {}));
     op.Set("Out", *x);
   };

@@ -59,6 +59,8 @@ void LowerConcat(Lowering& op) {
 Dims Sections(const Lowering& op, Dim total) {
   if (const int64_t num = op.Int("num"); num > 0) {
     Require(total % num == 0, "Cannot split a size of ", total, " into ", num, " equal parts.");
+    Require(num == op.OutputCount("Out"), "There are ", num, " parts, but ", op.OutputCount("Out"),
+            " outputs.");
     return Dims(num, total / num);
   }
   const Dims given = op.Sizes("sections", {"SectionsTensorList"});

@@ -1,4 +1,5 @@
 #include "paddle/graph/builder/vector_norm.h"
+#include "paddle/operators/families/unused_axis.h"
 #include "paddle/operators/lowering.h"
 
 namespace refluid {
@@ -38,6 +39,7 @@ void LowerPNorm(Lowering& op) {
   const Value x = op.In("X");
   RequireFloating(x, "X");
   const bool of_all = op.Bool("asvector");
+  CheckUnusedAxis(x, op.Int("axis"));
   const Value norm = VectorNorm(x, of_all ? AllAxes(x) : Axes{op.Int("axis")}, op.Float("porder"));
   if (op.Bool("keepdim")) return op.Set("Out", norm);
   op.Set("Out", of_all ? Reshape(norm, {}) : Squeeze(norm, op.Int("axis")));

@@ -3,20 +3,13 @@
 #include "paddle/graph/builder/shards.h"
 #include "paddle/graph/server_primitives.h"
 #include "paddle/operators/lowering.h"
+#include "paddle/operators/string_lists.h"
 #include "paddle/program/program.h"
 
 namespace refluid {
 namespace {
 
 constexpr int kSyncMode = 0;
-
-Names Strings(const Lowering& op, const std::string& name) {
-  const auto found = op.desc().attrs.find(name);
-  const auto strings =
-      found == op.desc().attrs.end() ? std::nullopt : ConvertLike(Names(), found->second);
-  if (!strings) Fail("The attribute ", name, " must be a list of strings.");
-  return std::get<Names>(*strings);
-}
 
 // A lost process is no fault of the operands, of which there are hundreds, so errors omit them.
 template <typename P>
@@ -30,7 +23,7 @@ Values EmitEffect(P primitive, Values inputs, const Values& outputs_like) {
 }
 
 void LowerJoin(Lowering& op) {
-  const TrainerSpec spec = {Strings(op, "endpoints"), static_cast<int>(op.Int("trainer_id")),
+  const TrainerSpec spec = {StringsAttr(op, "endpoints"), static_cast<int>(op.Int("trainer_id")),
                             op.String("fingerprint")};
   op.Set("Out", Emit(prim::JoinJob(spec), {}, {DType::kBool, {1}}));
 }
@@ -66,9 +59,9 @@ Piece::Kind KindNamed(const std::string& name) {
 }
 
 std::vector<Piece> PiecesOf(const Lowering& op, const Program& program) {
-  const Names names = Strings(op, "piece_names");
-  const Names kinds = Strings(op, "piece_kinds");
-  const Names variables = Strings(op, "piece_variables");
+  const Names names = StringsAttr(op, "piece_names");
+  const Names kinds = StringsAttr(op, "piece_kinds");
+  const Names variables = StringsAttr(op, "piece_variables");
   const std::vector<int64_t> rows = op.Ints("piece_rows");
   Require(kinds.size() == names.size() && variables.size() == names.size() &&
               rows.size() == 3 * names.size(),
@@ -84,7 +77,7 @@ std::vector<Piece> PiecesOf(const Lowering& op, const Program& program) {
 }
 
 std::vector<Names> SumRoundsOf(const Lowering& op) {
-  const Names names = Strings(op, "sum_names");
+  const Names names = StringsAttr(op, "sum_names");
   std::vector<Names> rounds;
   auto next = names.begin();
   for (const int64_t count : op.Ints("sum_counts")) {
@@ -129,8 +122,9 @@ void LowerShard(Lowering& op) {
   const int64_t first = op.Int("first");
   const int64_t count = op.Int("count");
   const int64_t step = op.Int("step");
-  Require(Condition{first >= 0 && count > 0 && step > 0} && first + (count - 1) * step < x.dim(0),
-          "X is ", x, ", which has no ", count, " rows from ", first, " in steps of ", step, ".");
+  Require(
+      Condition{first >= 0 && count > 0 && step > 0} && first + (Dim(count) - 1) * step < x.dim(0),
+      "X is ", x, ", which has no ", count, " rows from ", first, " in steps of ", step, ".");
   op.Set("Out", ShardOf(x, first, count, step));
 }
 

@@ -57,8 +57,8 @@ void LowerPadLike(Lowering& op) {
 void LowerSpaceToDepth(Lowering& op) {
   const Value x = op.In("X");
   Require(x.rank() == 4, "X is ", x, ", but must be an NCHW image.");
-  const int64_t block = op.Int("blocksize");
-  Require(block > 1, "blocksize is ", block, ", but must be above 1.");
+  const Dim block = op.Int("blocksize");
+  Require(block.constant() > 1, "blocksize is ", block, ", but must be above 1.");
   const Dim batch = x.dim(0);
   const Dim channels = x.dim(1);
   const Dim height = x.dim(2);

@@ -30,6 +30,9 @@ class Stack {
     Require(x_.rank() == 3, "Input must be [steps, batch, width], but is ", x_, ".");
     Require(width_ > 0 && layers_ > 0, "hidden_size and num_layers must be positive, not ", width_,
             " and ", layers_, ".");
+    constexpr int64_t kMaxLayers = 1024;
+    Require(layers_ <= kMaxLayers, "num_layers is ", layers_, ", but may be at most ", kMaxLayers,
+            ".");
   }
 
   int64_t cell_count() const { return layers_ * directions_; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "paddle/graph/builder/vector_norm.h"
+#include "paddle/operators/families/unused_axis.h"
 #include "paddle/operators/lowering.h"
 
 namespace refluid {
@@ -24,6 +25,7 @@ Operator Reduction(std::string type, std::string summary) {
 auto Reducing(Reducer reduce) {
   return [reduce](Lowering& op) {
     const Value x = op.Int("out_dtype") < 0 ? op.In("X") : Cast(op.In("X"), op.Type("out_dtype"));
+    for (const int64_t axis : op.Ints("dim")) CheckUnusedAxis(x, axis);
     const bool all = op.Bool("reduce_all") || op.Ints("dim").empty();
     std::set<int64_t> axes;
     for (const int64_t axis : all ? AllAxes(x) : op.Ints("dim")) axes.insert(x.Axis(axis));

@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "paddle/operators/families/unused_axis.h"
 #include "paddle/operators/lowering.h"
 #include "paddle/operators/release.h"
 
@@ -75,6 +76,7 @@ Value Flattened(Value x, const Lowering& op) {
 }
 
 Value Merged(Value x, const Lowering& op) {
+  for (const char* attr : {"start_axis", "stop_axis"}) CheckUnusedAxis(x, op.Int(attr));
   if (x.rank() == 0) return Reshape(x, {1});
   const int first = x.Axis(op.Int("start_axis"));
   const int last = x.Axis(op.Int("stop_axis"));

@@ -86,8 +86,9 @@ Value NewElements(const Lowering& op, DType dtype) {
        {"values", "bool_values", "int32_values", "int64_values", "fp32_values", "fp64_values"}) {
     if (op.Floats(name).empty()) continue;
     const Shape shape = op.Ints("shape");
-    return IsFloating(dtype) ? Literal(op.Floats(name), shape, dtype)
-                             : Literal(op.Ints(name), shape, dtype);
+    const bool are_integers = std::string_view(name).starts_with("int");
+    return are_integers ? Literal(op.Ints(name), shape, dtype)
+                        : Literal(op.Floats(name), shape, dtype);
   }
   Fail("Neither ValueTensor nor any list of values is given.");
 }
@@ -102,6 +103,9 @@ Value FitToPart(const Lowering& op, Value elements, const Dims& shape, const Par
     if (!part.dropped.contains(axis)) seen.push_back(shape[axis]);
   }
   for (const int64_t axis : inserted) {
+    const int64_t limit = std::ssize(shape) + std::ssize(inserted);
+    Require(0 <= axis && axis < limit, "none_axes has axis ", axis, ", which is outside [0, ",
+            limit, ").");
     if (axis >= std::ssize(shape)) seen.emplace_back(1);
   }
   while (std::ssize(seen) < elements.rank()) seen.insert(seen.begin(), 1);

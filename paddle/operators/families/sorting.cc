@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "paddle/operators/families/unused_axis.h"
 #include "paddle/operators/lowering.h"
 
 namespace refluid {
@@ -46,6 +47,7 @@ void DeclareArgBest(const char* type, const char* summary, bool largest) {
       .Lower([largest](Lowering& op) {
         const Value input = op.In("X");
         const bool flatten = op.Bool("flatten");
+        CheckUnusedAxis(input, op.Int("axis"));
         const int64_t axis = flatten ? -1 : op.Int("axis");
         Dims flat(op.Bool("keepdims") ? std::max(input.rank(), 1) : 1, 1);
         flat.back() = input.size();

@@ -1,26 +1,20 @@
 #include "paddle/graph/primitives.h"
 #include "paddle/operators/array_contents.h"
 #include "paddle/operators/lowered_body.h"
+#include "paddle/operators/string_lists.h"
 
 // What Paddle saves for a StaticRNN. Ours is a `while`.
 
 namespace refluid {
 namespace {
 
-Names NamesAttr(const Lowering& op, const char* name) {
-  const auto given = op.desc().attrs.find(name);
-  const Names* names =
-      given == op.desc().attrs.end() ? nullptr : std::get_if<Names>(&given->second);
-  return names == nullptr ? Names() : *names;
-}
-
 // The loop carries the states, and an array for each output.
 void LowerRecurrent(Lowering& op) {
   const Values sequences = op.Ins("inputs");
   const Dim steps = sequences[0].dim(0);
   const Names& outputs = NamesIn(op.desc().outputs, "outputs");
-  const Names old_states = NamesAttr(op, "ex_states");
-  Names wanted = NamesAttr(op, "states");
+  const Names old_states = StringsAttr(op, "ex_states");
+  Names wanted = StringsAttr(op, "states");
   Values carried = op.Ins("initial_states");
   const size_t states = carried.size();
   Require(old_states.size() == states && wanted.size() == states,

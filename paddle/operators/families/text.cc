@@ -1,6 +1,7 @@
 #include "paddle/graph/primitives.h"
 #include "paddle/graph/text_primitives.h"
 #include "paddle/operators/lowering.h"
+#include "paddle/operators/string_lists.h"
 #include "paddle/program/program.h"
 #include "paddle/tensor/vocabulary.h"
 
@@ -66,15 +67,12 @@ void LowerTokenizer(Lowering& op) {
 }
 
 void LowerAssignVocabulary(Lowering& op) {
-  const auto found = op.desc().attrs.find("tokens");
-  const Names* tokens =
-      found == op.desc().attrs.end() ? nullptr : std::get_if<Names>(&found->second);
+  const Names tokens = StringsAttr(op, "tokens");
   const std::vector<int64_t> ids = op.Ints("ids");
-  Require(tokens != nullptr && tokens->size() == ids.size(), "The ", ids.size(),
-          " ids need as many tokens.");
+  Require(tokens.size() == ids.size(), "The ", ids.size(), " ids need as many tokens.");
   std::vector<Vocabulary::Entry> entries;
   for (size_t i = 0; i < ids.size(); ++i) {
-    entries.push_back({(*tokens)[i], static_cast<int32_t>(ids[i])});
+    entries.push_back({tokens[i], static_cast<int32_t>(ids[i])});
   }
   const Tensor table = Vocabulary::Make(std::move(entries));
   op.Set("Out", Emit(prim::Constant(table), {}, {table.dtype(), {table.size()}}));

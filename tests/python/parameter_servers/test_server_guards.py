@@ -1,5 +1,7 @@
 """Whom a server listens to, and what it takes from them."""
 
+import re
+import resource
 import socket
 import struct
 import subprocess
@@ -182,12 +184,19 @@ def send_bad_requests(script, endpoint):
             assert expected in raised.value.details(), (data[:40], raised.value)
 
 
+def cap_memory(pid):
+    """Leaves room for a few more threads, but for none of the sizes that bad requests claim."""
+    used = int(re.search(r"VmData:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) << 10
+    resource.prlimit(pid, resource.RLIMIT_DATA, (used + (1 << 30),) * 2)
+
+
 def test_bad_messages_get_errors_and_change_nothing(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     job = Job(Model(), servers=1, sync_mode=False)
     server = job.server(cluster.process(), 0).serve()
     trainer = job.trainer(cluster.process(), 0).start()
     trainer.wait()
+    cap_memory(server.popen.pid)
     host, port = job.endpoints[0].split(":")
     with socket.create_connection((host, int(port))) as raw:
         raw.sendall(np.random.default_rng(0).bytes(1000))

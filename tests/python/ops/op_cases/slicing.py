@@ -106,6 +106,7 @@ def assign(x=None, **arguments):
 
 
 assign(axes=[1], starts=[1], ends=[3], ValueTensor=floats(3, 2, 5))
+assign(ints(4), axes=[0], starts=[1], ends=[3], shape=[2], fp32_values=[2.5, -1.5])
 assign(axes=[2, 0], starts=[-1, 0], ends=[0, 99], steps=[-2, 2], ValueTensor=floats(4, 1))
 assign(axes=[1], starts=[-1], ends=[0], decrease_axes=[1], ValueTensor=floats(1, 3, 5))
 assign(
