@@ -23,7 +23,17 @@ if(REFLUID_PRECOMPILE)
                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cmake/standard_headers.h>)
 endif()
 
-ship_library(refluid ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+list(TRANSFORM layers APPEND /*.h OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${patterns})
+file(CONFIGURE OUTPUT stamped_sources CONTENT "@sources@;@headers@" @ONLY)
+set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+set(stamp ${PROJECT_SOURCE_DIR}/cmake/stamp_exports.cmake)
+add_custom_command(
+  OUTPUT ${exports}
+  COMMAND ${CMAKE_COMMAND} -DSOURCES=stamped_sources -DOUTPUT=${exports} -P ${stamp}
+  DEPENDS ${stamp} stamped_sources ${sources} ${headers})
+target_sources(refluid PRIVATE ${exports})
+ship_library(refluid ${exports})
 
 add_subdirectory(distributed/collective)
 add_subdirectory(distributed/parameter_server)
