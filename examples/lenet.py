@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 import paddle.fluid as fluid
 from paddle.fluid.incubate.fleet.automatic import fleet_from_environment
+from paddle.utils.plot import Ploter
 
 CLASSES = ["top", "pants", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"]
 BATCH_SIZE = 50
@@ -61,7 +62,9 @@ def lenet(x: fluid.Variable) -> fluid.Variable:
     return fluid.layers.fc(x, size=len(CLASSES), act="softmax")
 
 
-def train(exe: fluid.Executor, data: Path, epochs: int, model: str) -> None:
+def train(
+    exe: fluid.Executor, data: Path, epochs: int, model: str, plot: Path | None = None
+) -> None:
     train_images, train_labels = own_share(*read(data, "train"))
     test_images, test_labels = read(data, "t10k")
 
@@ -89,17 +92,24 @@ def train(exe: fluid.Executor, data: Path, epochs: int, model: str) -> None:
 
     exe.run(fluid.default_startup_program())
 
+    curves, step = Ploter("training loss", "test loss"), 0
     for epoch in range(1, epochs + 1):
         progress = tqdm(batches(train_images, train_labels), f"Epoch {epoch}", unit="step")
         for feed in progress:
             [batch_loss] = exe.run(train_program, feed=feed, fetch_list=[loss])
             progress.set_postfix(loss=f"{batch_loss[0]:.3f}", refresh=False)
+            step += 1
+            curves.append("training loss", step, batch_loss[0])
 
-        correct = 0.0
+        correct = total_loss = 0.0
         for feed in batches(test_images, test_labels):
-            [batch_accuracy] = exe.run(test_program, feed=feed, fetch_list=[accuracy])
-            correct += batch_accuracy[0] * len(feed["label"])
+            [batch_accuracy], [batch_loss] = exe.run(test_program, feed, [accuracy, loss])
+            correct += batch_accuracy * len(feed["label"])
+            total_loss += batch_loss * len(feed["label"])
         print(f"Test accuracy: {correct / len(test_labels):.2%}")
+        curves.append("test loss", step, total_loss / len(test_labels))
+        if plot and fleet.is_first_worker():
+            curves.plot(plot)
 
     # This keeps only what leads from the image to the probabilities, with its parameters.
     if fleet.is_first_worker():
@@ -125,6 +135,11 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--data", type=Path, default="/usr/share/datasets/fashion-mnist")
     parser.add_argument("--model", help="the folder to save to (default: a temporary one)")
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        help="an image to draw the loss into, such as loss.png (needs matplotlib)",
+    )
     parser.add_argument("--use_gpu", action="store_true")
     options = parser.parse_args()
     if options.epochs < 1:
@@ -132,9 +147,12 @@ def main() -> None:
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder. Install dataset-fashion-mnist with apt.")
 
+    if options.plot and fleet.is_first_worker():
+        Ploter().plot(options.plot)  # What cannot be drawn fails before the training.
+
     exe = fluid.Executor(fluid.cuda_places()[0] if options.use_gpu else fluid.CPUPlace())
     with tempfile.TemporaryDirectory() as temporary:
-        train(exe, options.data, options.epochs, options.model or temporary)
+        train(exe, options.data, options.epochs, options.model or temporary, options.plot)
         if fleet.is_first_worker():
             predict(exe, options.data, options.model or temporary)
 

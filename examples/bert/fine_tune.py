@@ -1,6 +1,7 @@
 """Fine-tunes a pretrained BERT to classify sentences, and saves a model that takes raw text."""
 
 import argparse
+import itertools
 import math
 import sys
 import time
@@ -12,6 +13,7 @@ import adamw
 from labelled_text import Example, batches, read_examples
 from paddle import fluid
 from paddle.fluid import layers
+from paddle.utils.plot import Ploter
 from pretrained import Pretrained
 
 
@@ -35,15 +37,17 @@ class Classifier:
         self._executor = fluid.Executor(fluid.CPUPlace())
         self._executor.run(startup)
         pretrained.load_weights(self.program)
+        self.curves, self._steps = Ploter("training loss"), itertools.count(1)
 
     def train_epoch(self, examples: list[Example], batch_size: int, seed: list[int]) -> float:
         """The mean loss."""
         total = 0.0
-        for feed in tqdm(
-            batches(examples, batch_size, seed), unit="step", leave=False, disable=None
-        ):
+        feeds = batches(examples, batch_size, seed)
+        for feed in (progress := tqdm(feeds, unit="step", leave=False, disable=None)):
             [loss] = self._executor.run(self.program, feed, [self._loss])
             total += loss.item() * len(feed["text"])
+            progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+            self.curves.append("training loss", next(self._steps), loss.item())
         return total / len(examples)
 
     def accuracy(self, examples: list[Example], batch_size: int) -> float:
@@ -64,6 +68,11 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("folder", type=Path, help="where the best epoch's model goes")
     parser.add_argument("examples", type=Path, help="lines of a class's number and a text")
     parser.add_argument("validation", type=Path, help="more such lines, held out")
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        help="an image to draw the loss into, such as loss.png (needs matplotlib)",
+    )
     for name, default, meaning in [
         ("--model", "sentence-transformers/all-MiniLM-L6-v2", "a Hugging Face name, or a folder"),
         ("--epochs", 3, "passes over the examples"),
@@ -91,6 +100,8 @@ def main(arguments: list[str] | None = None) -> None:
     start = time.perf_counter()
     examples, held_out = read_examples(options.examples), read_examples(options.validation)
     options.folder.mkdir(parents=True, exist_ok=True)
+    if options.plot:
+        Ploter().plot(options.plot)  # What cannot be drawn fails before the training.
     classes = max(example.label for example in examples + held_out) + 1
     steps = options.epochs * math.ceil(len(examples) / options.batch_size)
     classifier = Classifier(classes, steps, options)
@@ -101,6 +112,8 @@ def main(arguments: list[str] | None = None) -> None:
         if accuracy > best:
             best = accuracy
             classifier.export(options.folder)
+        if options.plot:
+            classifier.curves.plot(options.plot)
         print(
             f"Epoch {epoch}: loss {loss:.3f}, validation accuracy {accuracy:.1%}, "
             f"after {time.perf_counter() - start:.0f} s",

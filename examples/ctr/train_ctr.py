@@ -1,10 +1,12 @@
 """Learns which adverts get clicked. Under launch_ps, the servers share out the embedding table."""
 
 import argparse
+import itertools
 import random
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 import criteo
 import numpy as np
@@ -12,6 +14,18 @@ import numpy as np
 from paddle import fluid
 from paddle.fluid import layers
 from paddle.fluid.incubate.fleet.automatic import fleet_from_environment
+from paddle.utils.plot import Ploter
+
+
+class LossCurve(fluid.executor.FetchHandler):
+    """Notes the loss of each step."""
+
+    def __init__(self, loss: fluid.Variable) -> None:
+        super().__init__({"loss": loss}, period_secs=0)
+        self.curves, self._steps = Ploter("training loss"), itertools.count(1)
+
+    def handler(self, res_dict: dict[str, Any]) -> None:
+        self.curves.append("training loss", next(self._steps), res_dict["loss"].item())
 
 
 def click_odds(counts: fluid.Variable, ids: fluid.Variable, table_rows: int) -> fluid.Variable:
@@ -69,12 +83,20 @@ def train(options: argparse.Namespace) -> None:
 
     exe = fluid.Executor(fluid.CPUPlace())
     exe.run(fleet.startup_program)
+    losses_seen = LossCurve(loss)
+    plot = options.plot if fleet.is_first_worker() else None
+    if plot:
+        Ploter().plot(plot)  # What cannot be drawn fails before the training.
     random.seed(options.seed)
     train_set = load(fleet.split_files(options.train), slots, options)
     test_set = load(options.test, slots, options) if fleet.is_first_worker() else None
     for epoch in range(1, options.epochs + 1):
         train_set.local_shuffle()
-        exe.train_from_dataset(program, train_set, fetch_list=[loss], fetch_info=["loss"])
+        exe.train_from_dataset(
+            program, train_set, fetch_list=[loss], fetch_info=["loss"], fetch_handler=losses_seen
+        )
+        if plot:
+            losses_seen.curves.plot(plot)
         if test_set:
             exe.run(reset_auc)
             exe.infer_from_dataset(test_program, test_set)
@@ -96,6 +118,11 @@ def main() -> None:
     parser.add_argument("train", type=files_in, help="a folder of files in Criteo's layout")
     parser.add_argument("test", type=files_in, help="another, held out")
     parser.add_argument("--model", help="the folder to save to")
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        help="an image to draw the loss into, such as loss.png (needs matplotlib)",
+    )
     parser.add_argument("--table-rows", type=int, default=1_000_000)
     parser.add_argument("--batch-size", type=int, default=256, help="of each trainer")
     parser.add_argument("--epochs", type=int, default=1)

@@ -18,6 +18,7 @@ from model import Transformer
 from paddle import fluid
 from paddle.fluid import layers
 from paddle.fluid.incubate.fleet.automatic import fleet_from_environment
+from paddle.utils.plot import Ploter
 from vocabulary import Vocabulary
 
 
@@ -37,6 +38,7 @@ class Trainer:
             adam = fluid.optimizer.Adam(rate, beta2=0.98, epsilon=1e-9)
             self.fleet.distributed_optimizer(adam).minimize(loss * fluid.data("weight", [1]))
         self._fetches = [loss, tokens]
+        self._curves = Ploter("training loss", "validation loss")
         self._executor = fluid.Executor(fluid.CPUPlace())
         if self.fleet.is_worker():
             self._executor.run(startup)
@@ -52,12 +54,16 @@ class Trainer:
             [loss], [tokens] = self._executor.run(program, feed, self._fetches)
             total += float(loss * tokens)
             count += int(tokens)
+            if program is self.program:
+                self._curves.append("training loss", self.steps(), float(loss))
             progress.set_postfix(loss=f"{total / count:.3f}", refresh=False)
         return total / count, count
 
     def fit(self, pairs: list[Pair], held_out: list[Pair], options: argparse.Namespace) -> None:
         """After each epoch, the first worker validates and saves."""
         worker, workers = self.fleet.worker_index(), self.fleet.worker_num()
+        if options.plot and worker == 0:
+            Ploter().plot(options.plot)  # What cannot be drawn fails before the training.
         validation = token_batches(held_out, options.batch_tokens)
         epoch_steps = len(token_batches(pairs, options.batch_tokens))
         while (steps := self.steps()) < options.epochs * epoch_steps:
@@ -71,6 +77,9 @@ class Trainer:
             speed = tokens / (time.perf_counter() - start)
             validation_loss, _ = self.run(self.test_program, validation)
             fluid.save(self.program, options.folder.checkpoint)
+            self._curves.append("validation loss", self.steps(), validation_loss)
+            if options.plot:
+                self._curves.plot(options.plot)
             print(
                 f"Epoch {epoch + 1}: loss {loss:.3f}, validation loss {validation_loss:.3f}, "
                 f"{speed:,.0f} target tokens/s",
@@ -96,6 +105,11 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     add("corpus", type=Path, help="lines of a source, a tab and a target")
     add("validation", type=Path, help="more such lines, held out")
     add("--vocabularies", type=Path, nargs=2, metavar="FILE", help="the source's and the target's")
+    add(
+        "--plot",
+        type=Path,
+        help="an image to draw the loss into, such as loss.png (needs matplotlib)",
+    )
     add("--min-count", type=positive, default=3, help="without those, rarer words are unknown")
     add("--depth", type=positive, default=3, help="layers in the encoder, and in the decoder")
     add("--width", type=positive, default=256, help="of the state of each position")

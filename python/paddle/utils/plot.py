@@ -44,9 +44,13 @@ class Ploter:
         pyplot.close(figure)  # Else pyplot keeps every figure, and a notebook shows it twice.
         for title, curve in self._curves.items():
             if curve.step:
-                axes.plot(curve.step, curve.value, label=title)
+                is_sparse = len(curve.step) <= 50  # A single point would not show as a line.
+                style = {"marker": "o"} if is_sparse else {"linewidth": 0.8}
+                axes.plot(curve.step, curve.value, label=title, **style)
+        axes.set_xlabel("step")
+        axes.grid(alpha=0.3)
         if axes.lines:
-            axes.legend(loc="upper left")
+            axes.legend(loc="best")
         if path is None:
             notebook = import_module("IPython.display")
             notebook.clear_output(wait=True)

@@ -55,6 +55,7 @@ def exported(tmp_path_factory):
     ]
     (data := folder / "data").write_text("".join(lines))
     options = [f"--model={folder}", "--batch-size=8", "--epochs=4", "--peak-rate=0.005"]
+    options.append(f"--plot={folder}/loss.svg")
     with fluid.scope_guard(fluid.Scope()):
         fine_tune.main([str(folder / "out"), str(data), str(data), *options])
     return folder / "out"
@@ -84,6 +85,10 @@ def test_the_exported_model_has_learnt_and_ignores_padding(exported):
     probabilities = predict(exported, TEXTS)
     assert probabilities[[0, 1, 3]].argmax(1).tolist() == [1, 0, 0]
     assert_allclose(predict(exported, ["bad"]), probabilities[1:2], atol=1e-6)
+
+
+def test_the_loss_is_plotted(exported):
+    assert "training loss" in (exported.parent / "loss.svg").read_text()
 
 
 def test_handles_take_strings(exported):

@@ -38,6 +38,11 @@ def run_example(folder, script, *arguments, job=None):
     return (folder / job / "workerlog.0").read_text() if job else result.stdout
 
 
+def curves_in(plot):
+    """The legend has only those with points."""
+    return re.findall(r"<!-- (\w+ loss) -->", plot.read_text())
+
+
 def numbers_after(label, output):
     return [float(number) for number in re.findall(rf"{label} ([\d.]+)", output)]
 
@@ -52,8 +57,9 @@ def test_the_transformer_learns_as_it_does_alone(task, tmp_path, capsys, job):  
 
     folder = tmp_path / "shared"
     run_training(folder, *corpora, *options, "--epochs=1")
-    arguments = [folder, *corpora, *SMALL, *options, "--epochs=6"]
+    arguments = [folder, *corpora, *SMALL, *options, "--epochs=6", f"--plot={tmp_path}/loss.svg"]
     print(run_example(tmp_path, "transformer/train.py", *arguments, job=job))
+    assert curves_in(tmp_path / "loss.svg") == ["training loss", "validation loss"]
     run_training(folder, *corpora, *options, "--epochs=7")
     assert numbers_after("validation loss", capsys.readouterr().out) == pytest.approx(
         alone, abs=2e-3
@@ -71,10 +77,15 @@ def test_clicks_are_learned_alone_and_on_servers(exe, tmp_path):
     run_example(tmp_path, "ctr/make_clicks.py", tmp_path, "--rows=2000")
     arguments = [tmp_path / "train", tmp_path / "test", "--table-rows=5003", "--epochs=2"]
     alone = run_example(tmp_path, "ctr/train_ctr.py", *arguments, "--batch-size=200")
-    arguments += ["--batch-size=100", f"--model={tmp_path / 'model'}"]
+    arguments += [
+        "--batch-size=100",
+        f"--model={tmp_path / 'model'}",
+        f"--plot={tmp_path}/loss.svg",
+    ]
     served = run_example(tmp_path, "ctr/train_ctr.py", *arguments, job="servers")
     area = numbers_after("AUC", served)[-1]
     assert area > 0.75
+    assert curves_in(tmp_path / "loss.svg") == ["training loss"]
     assert area == pytest.approx(numbers_after("AUC", alone)[-1], abs=0.02)
 
     # The saved model has the whole table, and needs no server.
@@ -103,6 +114,8 @@ def test_lenet_learns_in_a_job(tmp_path, job):
         for name, header, array in ("images-idx3", 16, images), ("labels-idx1", 8, labels):
             path = tmp_path / f"{part}-{name}-ubyte.gz"
             path.write_bytes(gzip.compress(bytes(header) + array.tobytes()))
-    output = run_example(tmp_path, "lenet.py", f"--data={tmp_path}", "--epochs=4", job=job)
+    arguments = [f"--data={tmp_path}", "--epochs=4", f"--plot={tmp_path}/loss.svg"]
+    output = run_example(tmp_path, "lenet.py", *arguments, job=job)
+    assert curves_in(tmp_path / "loss.svg") == ["training loss", "test loss"]
     assert numbers_after("Test accuracy:", output)[-1] == 100
     assert "The saved model predicts" in output
