@@ -151,14 +151,34 @@ NEIGHBORS = {
     "torch": "assert (torch.ones(99, 99) @ torch.ones(99, 99)).max() == 99",
     "onnx": "onnx.checker.check_node(onnx.helper.make_node('Relu', ['x'], ['y']))",
     "grpc": "grpc.server(None).stop(0)",
+    "openvino": """
+import openvino.opset13 as ops
+value = ops.parameter([2], np.float32)
+model = openvino.compile_model(openvino.Model([ops.relu(value)], [value]), "CPU")
+assert model(np.float32([-1, 2]))[0].tolist() == [0, 2]
+assert not importlib.util.find_spec("openvino_telemetry")""",
 }
+# These bring gRPC, protobuf, TBB and OpenVINO of their own.
+USE_SIDE_LIBRARIES = """
+assert fluid._core.stored_variables() == {}
+if fluid.core.is_compiled_with_ngraph():
+    fluid.set_flags({"FLAGS_use_ngraph": True})
+    np.testing.assert_allclose(exe.run(program, {"x": data}, outputs)[0], fitted, atol=1e-5)
+    assert fluid.core.take_engine_log().runs > 0
+"""
+
+
+@pytest.fixture(scope="session")
+def peers():
+    run(ROOT / "tools" / "environment.sh", ROOT / ".cache" / "peers", "peers")
+    return ROOT / ".cache" / "peers" / "bin" / "python"
 
 
 @pytest.mark.parametrize("ours_first", [True, False])
 @pytest.mark.parametrize("neighbor", NEIGHBORS)
-def test_either_import_order_works(unpacked, neighbor, ours_first):
-    peers = ROOT / ".cache" / "peers"
-    run(ROOT / "tools" / "environment.sh", peers, "peers")
-    imports = f"paddle.fluid, {neighbor}" if ours_first else f"{neighbor}, paddle.fluid"
-    script = f"import {imports}{FIT_A_LINE}{NEIGHBORS[neighbor]}"
-    run(peers / "bin" / "python", "-c", script, env={**os.environ, "PYTHONPATH": str(unpacked)})
+def test_either_import_order_works(unpacked, peers, neighbor, ours_first):
+    """The second is imported after the first has been used, and then the first is used again."""
+    ours = FIT_A_LINE + USE_SIDE_LIBRARIES
+    theirs = f"import importlib.util, numpy as np, {neighbor}\n{NEIGHBORS[neighbor]}\n"
+    script = ours + theirs + USE_SIDE_LIBRARIES if ours_first else theirs + ours + theirs
+    run(peers, "-c", script, env={**os.environ, "PYTHONPATH": str(unpacked)})
