@@ -603,6 +603,11 @@ paddle.fluid.dataset.DatasetBase.set_use_var(self, var_list)
 paddle.fluid.dataset.DatasetFactory()
 paddle.fluid.dataset.InMemoryDataset()
 paddle.fluid.dataset.QueueDataset()
+paddle.fluid.debugger
+paddle.fluid.debugger.draw_block_graphviz(block, highlights=None, path='./temp.dot')
+paddle.fluid.debugger.draw_programs(programs, path)
+paddle.fluid.debugger.pprint_block_codes(block_desc, show_backward=False)
+paddle.fluid.debugger.pprint_program_codes(program_desc)
 paddle.fluid.default_main_program()
 paddle.fluid.default_startup_program()
 paddle.fluid.device_guard(device=None)
@@ -2256,7 +2261,8 @@ command paddle doctor
 command paddle explain --shape
 command paddle explain --weights
 command paddle explain MODEL
-command paddle inspect MODEL
+command paddle inspect --draw
+command paddle inspect MODELS
 command paddle.distributed.launch --cluster_node_ips
 command paddle.distributed.launch --devices
 command paddle.distributed.launch --endpoints

@@ -7,7 +7,7 @@ packages=(
   binutils ca-certificates ccache cmake g++ git ninja-build pkg-config python3-dev python3-venv
   libeigen3-dev libgflags-dev libgloo-dev libgmock-dev libgoogle-glog-dev libgtest-dev libhwy-dev
   libgrpc++-dev libprotobuf-dev libutf8proc-dev protobuf-compiler
-  dataset-fashion-mnist openssl
+  dataset-fashion-mnist graphviz openssl
   "$@"
 )
 missing=()

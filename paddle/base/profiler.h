@@ -10,7 +10,7 @@
 
 namespace refluid {
 
-// An operator's type, and the line that created it.
+// An operator's type, and the line that created it. Of fused operators it lists all.
 using Site = std::pair<std::string, std::string>;
 
 struct Timing {

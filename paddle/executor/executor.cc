@@ -7,6 +7,7 @@
 
 #include "paddle/base/flags.h"
 #include "paddle/base/interrupt.h"
+#include "paddle/base/printable.h"
 #include "paddle/executor/feed.h"
 #include "paddle/executor/runner.h"
 #include "paddle/graph/engine.h"
@@ -70,11 +71,13 @@ void RequireValues(const Program& program, const Names& names,
     (var->persistable ? uninitialized : unfed).push_back(name);
   }
   Require<ErrorKind::kUninitialized>(
-      uninitialized.empty(), "These variables are not initialized: ", Join(uninitialized),
+      uninitialized.empty(),
+      "These variables are not initialized: ", Printable(Join(uninitialized)),
       ". Run the startup program that they were created under, in this scope and after the last "
       "layer and optimizer are added.");
   Require(unfed.empty(),
-          "The program needs these variables, which are not in the feed: ", Join(unfed), ".");
+          "The program needs these variables, which are not in the feed: ", Printable(Join(unfed)),
+          ".");
 }
 
 bool IsLossSeed(const Program& program, const std::string& name) {
@@ -107,7 +110,8 @@ std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice
     RequireValues(program, {name}, look_up);
     return look_up(name);
   };
-  VLOG(1) << "Compiling " << slice.ops.size() << " ops for the fetches " << Join(slice.fetches);
+  VLOG(1) << "Compiling " << slice.ops.size() << " ops for the fetches "
+          << Printable(Join(slice.fetches));
   if (devices != nullptr) devices->stream(0).Activate();  // Its model decides among kernels.
   const Target target = devices != nullptr
                             ? devices->target()
@@ -115,8 +119,9 @@ std::shared_ptr<Variant> Compile(const Program& program, const BlockSlice& slice
   auto block = std::make_shared<CompiledBlock>(
       CompileBlock(program, slice, request.feed_names, checked_look_up, target, freeze_weights));
   if (devices != nullptr && CurrentFlags().print_transfers) {
-    LOG(INFO) << "The transfers of a run that fetches " << slice.fetches;
-    for (const std::string& line : DescribeTransfers(block->plan)) LOG(INFO) << "  " << line;
+    LOG(INFO) << "The transfers of a run that fetches " << Printable(Text(slice.fetches));
+    for (const std::string& line : DescribeTransfers(block->plan))
+      LOG(INFO) << "  " << Printable(line);
   }
   return std::make_shared<Variant>(Variant{std::move(block), devices});
 }
@@ -201,7 +206,7 @@ std::shared_ptr<Executor::Task> Executor::TaskFor(const Program& program, const 
                                     "with_data_parallel and GradientScaleStrategy.Customized."
                                   : nullptr;
     if (why_ignored != nullptr && warned_feeds_.insert(name).second) {
-      host.Warn(Text("The feed '", name, "' is ignored, since ", why_ignored));
+      host.Warn(Text("The feed '", Printable(name), "' is ignored, since ", why_ignored));
     }
   }
   tasks_.remove_if([](const auto& old) { return old->IsStale(); });
@@ -214,7 +219,7 @@ void Executor::AdmitFeeds(const Task& task, RunRequest& request, Host& host) {
     const std::optional<VarDesc>& var = task.feed_vars[i];
     if (request.feeds[i].device() != nullptr) request.feeds[i] = request.feeds[i].On(nullptr);
     if (var && !AdmitFeed(*var, request.feeds[i]) && warned_feeds_.insert(var->name).second) {
-      host.Warn(ShapeMismatch(*var, request.feeds[i]));
+      host.Warn(Printable(ShapeMismatch(*var, request.feeds[i])));
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 #include "paddle/base/flags.h"
 #include "paddle/base/processors.h"
@@ -23,8 +24,23 @@ double Now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Site SiteOf(const Origin& origin) {
-  return {origin.op_type.empty() ? "feed" : origin.op_type, origin.location};
+// Operators that are fused share a site, as in "conv2d+relu" at "train.py:12+13".
+Site SiteOf(const Graph& graph, const std::vector<int>& origins) {
+  std::vector<std::string> types;
+  std::map<std::string, std::set<int>> lines;  // By file.
+  for (const int index : origins) {
+    const Origin& origin = graph.origins[index];
+    const std::string type = origin.op_type.empty() ? "feed" : origin.op_type;
+    if (std::ranges::count(types, type) == 0) types.push_back(type);
+    if (const size_t colon = origin.location.rfind(':'); colon != std::string::npos) {
+      const auto line = std::strtol(&origin.location[colon + 1], nullptr, 10);
+      lines[origin.location.substr(0, colon)].insert(static_cast<int>(line));
+    }
+  }
+  std::vector<std::string> files;
+  files.reserve(lines.size());
+  for (const auto& [file, numbers] : lines) files.push_back(Text(file, ':', Join(numbers, "+")));
+  return {Join(types, "+"), Join(files, "+")};
 }
 
 int64_t OutputBytes(const BoundNode& node) {
@@ -230,9 +246,9 @@ void Frame::RunStep(int index, int stage, const RunContext& context) {
   RunKernel(index, context);
   if (instruction.place != kHost) devices_->stream(instruction.place).Wait();
   seconds_[index] = Now() - start;
-  const Node& node = *instruction.node;
-  RecordSpan({SiteOf(plan_.graph->origins[node.origin]), std::string(node.primitive->name()), start,
-              seconds_[index], OutputBytes(steps_[index].bound)});
+  RecordSpan({SiteOf(*plan_.graph, instruction.origins),
+              std::string(instruction.node->primitive->name()), start, seconds_[index],
+              OutputBytes(steps_[index].bound)});
 }
 
 void Frame::RunKernel(int index, const RunContext& context) {
@@ -259,18 +275,18 @@ void Frame::RunKernel(int index, const RunContext& context) {
 }
 
 void Frame::RecordProfile() const {
-  std::map<int, std::pair<double, int64_t>> by_origin;
+  std::map<std::vector<int>, std::pair<double, int64_t>> by_origins;
   for (size_t index = 0; index < seconds_.size(); ++index) {
     if (seconds_[index] == 0) continue;
     const Node& node = *plan_.instructions[index].node;
-    auto& [seconds, bytes] = by_origin[node.origin];
+    auto& [seconds, bytes] = by_origins[plan_.instructions[index].origins];
     seconds += seconds_[index];
     bytes += OutputBytes(steps_[index].bound);
     VLOG(2) << '%' << node.id << ' ' << node.primitive->name() << ' ' << seconds_[index] * 1e6
             << " us";
   }
-  for (const auto& [origin, cost] : by_origin) {
-    RecordCall(SiteOf(plan_.graph->origins[origin]), cost.first, cost.second);
+  for (const auto& [origins, cost] : by_origins) {
+    RecordCall(SiteOf(*plan_.graph, origins), cost.first, cost.second);
   }
 }
 

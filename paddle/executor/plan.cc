@@ -9,6 +9,7 @@
 #include "paddle/graph/primitives.h"
 #include "paddle/graph/sequence_primitives.h"
 #include "paddle/graph/stages.h"
+#include "paddle/passes/lineage.h"
 #include "paddle/passes/passes.h"
 
 namespace refluid {
@@ -213,11 +214,17 @@ Plan PlanGraph(Graph& graph, const Target& target, const Boundary& boundary, int
   if (target.device_count > 1 && !graph.is_body()) {
     SeparateDevices(graph, boundary, target.device_count);
   }
+  const Lineage lineage;
   Optimize(graph, target.backend != nullptr ? *target.backend : cpu::CpuBackend(),
            graph.is_body() ? nullptr : target.engine);
   Locations locations;
   if (target.backend != nullptr) locations.Assign(graph, boundary, *target.backend);
-  return PlanBuilder(graph, target, locations, carried).Build();
+  Plan plan = PlanBuilder(graph, target, locations, carried).Build();
+  auto origins = lineage.Origins(graph.Sorted());
+  for (Plan::Instruction& instruction : plan.instructions) {
+    instruction.origins = std::move(origins[instruction.node]);
+  }
+  return plan;
 }
 
 }  // namespace

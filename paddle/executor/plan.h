@@ -27,6 +27,7 @@ struct Plan {
     std::vector<int> kept_readers;  // The kept instructions that read its outputs.
     bool writes_state;
     std::unique_ptr<const Plan> body;
+    std::vector<int> origins;  // Of the operators whose work it does, ascending.
   };
 
   struct Buffer {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "paddle/base/printable.h"
 #include "paddle/graph/primitives.h"
 
 namespace refluid {
@@ -132,7 +133,7 @@ std::string ToString(const Graph& graph) {
   for (Node* node : graph.Sorted()) {
     out << '%' << node->id << " = " << node->primitive->name();
     if (const std::string text = node->primitive->Attributes(); !text.empty()) {
-      out << '{' << text.substr(0, 200) << '}';
+      out << '{' << Printable(text.substr(0, 200)) << '}';
     }
     out << '(' << names(node->inputs) << ") " << Join(node->AllOutputs()) << "  # "
         << graph.origins[node->origin].op_type << '\n';

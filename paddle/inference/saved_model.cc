@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "paddle/base/error.h"
+#include "paddle/base/printable.h"
 #include "paddle/executor/feed.h"
 #include "paddle/inference/model_checks.h"
 #include "paddle/program/limits.h"
@@ -127,7 +128,7 @@ class WeightReader {
       }
     }
     if (!missing.empty()) {
-      faults_.push_back(Text("In the program, but not saved: ", Join(FirstFew(missing)),
+      faults_.push_back(Text("In the program, but not saved: ", Printable(Join(FirstFew(missing))),
                              ". If the weights are in one file, give its name."));
     }
     RequireNoFaults(folder);
@@ -159,11 +160,8 @@ class WeightReader {
       return;
     }
     const Tensor tensor = reader.Read(var.dtype);
-    if (tensor.dtype() != var.dtype ||
-        !(IsText(var.dtype) || MatchesDeclared(var.shape, tensor.shape()))) {
-      faults_.push_back(Text(var.name, " is ", tensor.dtype(), tensor.shape(), " there, but ",
-                             var.dtype, var.shape, " in the program."));
-    }
+    const std::string misfit = Misfit(var, tensor.dtype(), tensor.shape());
+    if (!misfit.empty()) faults_.push_back(misfit);
     model_.weights[var.name] = tensor;
   }
 
@@ -178,6 +176,13 @@ class WeightReader {
 };
 
 }  // namespace
+
+std::string Misfit(const VarDesc& var, DType dtype, const Shape& shape) {
+  // The shape of text is that of its bytes.
+  if (dtype == var.dtype && (IsText(dtype) || MatchesDeclared(var.shape, shape))) return "";
+  return Text(Printable(var.name), " is ", dtype, shape, " there, but ", var.dtype, var.shape,
+              " in the program.");
+}
 
 ModelFiles LocateModel(const fs::path& folder, const fs::path& program, const fs::path& weights) {
   Require(!folder.empty() || !program.empty(),

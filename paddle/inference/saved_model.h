@@ -35,4 +35,7 @@ SavedModel LoadModelFromMemory(std::string_view program, std::string weights);
 // A model without its weights, whatever operators it has.
 SavedModel ReadModelOutline(const std::filesystem::path& program);
 
+// Why a saved tensor cannot be the value of `var`, or "" if it can.
+std::string Misfit(const VarDesc& var, DType dtype, const Shape& shape);
+
 }  // namespace refluid

@@ -4,6 +4,7 @@
 
 #include "paddle/graph/builder.h"
 #include "paddle/graph/primitives.h"
+#include "paddle/passes/lineage.h"
 
 namespace refluid {
 
@@ -72,6 +73,7 @@ bool HasGradientHere(const Node& node) {
 }
 
 void Redirect(Value value, Value replacement) {
+  Lineage::Note(value, replacement);
   value.node()->inputs = {Reshape(replacement, value.shape())};
   value.node()->primitive = std::make_shared<prim::Identity>();
   value.node()->sizes.clear();

@@ -1,5 +1,7 @@
 #include "paddle/passes/rewrite.h"
 
+#include "paddle/passes/lineage.h"
+
 namespace refluid {
 namespace {
 
@@ -26,6 +28,7 @@ void ReplaceInputs(Node& node, const Replacements& replacements) {
 }
 
 void ReplaceRoots(Graph& graph, const Replacements& replacements) {
+  for (const auto& [old, replacement] : replacements) Lineage::Note(old, replacement);
   for (Value& result : graph.results) Replace(result, replacements);
   for (Update& update : graph.updates) Replace(update.value, replacements);
 }

@@ -7,6 +7,7 @@
 #include "paddle/program/wire_format.h"
 #include "paddle/pybind/bindings.h"
 #include "paddle/pybind/gil.h"
+#include "paddle/pybind/var_type.h"
 
 namespace py = pybind11;
 using namespace py::literals;
@@ -47,6 +48,12 @@ void BindSavedModel(py::module_& module) {
       Released());
   module.def("load_model_from_memory", LoadModelFromMemory, Released());
   module.def("read_model_outline", ReadModelOutline, Released());
+  using Type = std::pair<VarType, Shape>;
+  module.def("misfit", [](const std::string& name, const Type& declared, const Type& saved) {
+    const VarDesc var = {
+        .name = name, .dtype = static_cast<DType>(declared.first), .shape = declared.second};
+    return Misfit(var, static_cast<DType>(saved.first), saved.second);
+  });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "paddle/backends/cpu/backend.h"
 #include "paddle/base/error.h"
 #include "paddle/base/flags.h"
+#include "paddle/base/printable.h"
 #include "paddle/base/profiler.h"
 #include "paddle/base/thread_pool.h"
 #include "paddle/pybind/bindings.h"
@@ -43,7 +44,7 @@ void BindErrors(py::module_& module) {
     } catch (const Error& error) {
       // A message may quote bytes of a damaged file.
       py::set_error(kTypeOfKind[static_cast<size_t>(error.kind())],
-                    py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+                    Printable(error.what(), "\n\t").c_str());
     }
   });
 }
@@ -83,6 +84,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("set_flag", SetFlag);
   module.def("vector_levels", cpu::VectorLevels);
   module.def("thread_count", ThreadCount);
+  module.def("printable", [](std::string_view text) { return Printable(text); });
   BindProfiler(module);
   BindPrograms(module);
   BindOperators(module);

@@ -105,6 +105,7 @@ void BindOpDesc(py::module_& module) {
   py::class_<OpHandle> op(module, "OpDesc");
   op.def("id", [](const OpHandle& self) { return self->id; })
       .def("type", [](const OpHandle& self) { return self->type; })
+      .def("_sub_blocks", [](const OpHandle& self) { return self->SubBlocks(); })
       .def("attr_names", [](const OpHandle& self) { return KeysOf(self->attrs); })
       .def("has_attr",
            [](const OpHandle& self, const std::string& name) { return self->attrs.contains(name); })

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "paddle/base/printable.h"
 #include "paddle/operators/lowering.h"
 #include "paddle/program/program.h"
 #include "paddle/program/saved_variables.h"
@@ -40,8 +41,8 @@ void Print(const Lowering& op, const std::string& name, Value x, const Values& l
   const Value first =
       Slice(Reshape(x, {x.size()}), 0, 0, most < 0 ? x.size() : Min(x.size(), most));
   const Value elements = Cast(first, IsFloating(x.dtype()) ? DType::kFloat64 : DType::kInt64);
-  const auto print = [heading = Text(op.String("message"), '\t',
-                                     op.Bool("print_tensor_name") ? "Tensor[" + name + "]" : ""),
+  const std::string title = op.Bool("print_tensor_name") ? "Tensor[" + Printable(name) + "]" : "";
+  const auto print = [heading = Text(op.String("message"), '\t', title),
                       type = op.Bool("print_tensor_type") ? Text("\tdtype: ", x.dtype(), '\n') : "",
                       shows_shape = op.Bool("print_tensor_shape"),
                       shows_lod = op.Bool("print_tensor_lod"), limit = op.Int("first_n"),

@@ -71,7 +71,7 @@ def _findings(file: Path) -> Iterator[str]:
 def _missing_operators(file: Path) -> Iterator[str]:
     try:
         for name in _core.read_model_outline(file).missing_operators():
-            yield f"{file}: the operator {name} is not in Refluid"
+            yield f"{file}: the operator {_core.printable(name)} is not in Refluid"
     except ValueError as error:
         yield f"{file}: {error}"
 

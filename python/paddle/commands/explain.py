@@ -62,7 +62,7 @@ def _run_once(path: Path, weights: Path | None, shapes: dict[str, list[int]]) ->
         ]
         shape = shapes.get(name, filled)
         inputs.append(_made_up(dtype, shape, levels))
-        print(f"Input {name}: {dtype}{shape}")
+        print(f"Input {_core.printable(name)}: {dtype}{shape}")
     core.take_engine_log()
     predictor.run(inputs)
     return core.take_engine_log()

@@ -1,7 +1,8 @@
-"""Prints a saved model's feeds, fetches, operators and parameters."""
+"""Prints a saved model's feeds, fetches, operators and parameters, and can draw it."""
 
 import argparse
 import math
+import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,25 +10,51 @@ from pathlib import Path
 import numpy as np
 
 from paddle.fluid import Program, Variable, _core
+from paddle.fluid.debugger import draw_programs
+from paddle.fluid.debugger.listing import type_of
 from paddle.fluid.framework import VarType, convert_dtype
 from paddle.fluid.io.selection import is_persistable, select
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help="a model's folder, or its program's file")
+    parser.add_argument(
+        "models",
+        nargs="+",
+        type=Path,
+        metavar="MODEL",
+        help="a model's folder, or its program's file",
+    )
+    parser.add_argument(
+        "--draw",
+        type=Path,
+        metavar="FILE",
+        help="draws the programs side by side into a .svg, .png, .pdf, .jpg or .dot file",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    file = program_file(arguments.model)
-    model = _core.read_model_outline(file)
-    program = Program._construct_from_desc(model.program())
+    programs: dict[str, Program] = {}
+    for path in arguments.models:
+        file = program_file(path)
+        model = _core.read_model_outline(file)
+        if programs:
+            print()
+        title = _core.printable(os.fsencode(path))
+        programs[title] = Program._construct_from_desc(model.program())
+        _print_model(_core.printable(os.fsencode(file)), model, programs[title])
+    if arguments.draw:
+        draw_programs(programs, arguments.draw)
+    return 0
+
+
+def _print_model(file: str, model: _core.SavedModel, program: Program) -> None:
     version = program._version()
     release = f"{version // 1_000_000}.{version // 1000 % 1000}.{version % 1000}"
     print(f"{file}, saved as Paddle {release}" if version else file)
 
     block = program.global_block()
     for title, names in ("Feeds", model.inputs), ("Fetches", model.outputs):
-        _print_rows(f"{title}: {len(names)}", [[name, _type_of(block.var(name))] for name in names])
+        _print_rows(f"{title}: {len(names)}", [[name, type_of(block.var(name))] for name in names])
 
     counts = Counter(op.type for block in program.blocks for op in block.ops)
     del counts["feed"], counts["fetch"]
@@ -39,9 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     _print_rows(
         f"Parameters: {len(weights)}, with {sum(map(_elements_of, weights)):,} elements "
         f"in {sum(map(_bytes_of, weights)):,} bytes",
-        [[var.name, _type_of(var), f"{_bytes_of(var):,} bytes"] for var in weights],
+        [[var.name, type_of(var), f"{_bytes_of(var):,} bytes"] for var in weights],
     )
-    return 0
 
 
 def program_file(model: Path) -> Path:
@@ -50,13 +76,6 @@ def program_file(model: Path) -> Path:
         return model
     programs = list(model.glob("*.pdmodel"))
     return programs[0] if len(programs) == 1 else model / "__model__"
-
-
-def _type_of(var: Variable) -> str:
-    if var.type != VarType.LOD_TENSOR:
-        return var.type.name.lower()
-    lod = f", lod_level {var.lod_level}" if var.lod_level else ""
-    return f"{convert_dtype(var.dtype)}{list(var.shape)}{lod}"
 
 
 def _elements_of(var: Variable) -> int:
@@ -71,8 +90,7 @@ def _bytes_of(var: Variable) -> int:
 
 
 def _print_rows(title: str, rows: Sequence[Sequence[str]]) -> None:
-    # A name comes from the file, and must not control the terminal.
-    cells = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
+    cells = [list(map(_core.printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     print(f"\n{title}")
     for row in cells:

@@ -197,7 +197,7 @@ def _with_startup_advice(error: Exception, program: Program, scope: core.Scope) 
         and not ((var := scope.find_var(name)) and var._is_initialized())
     ]
     advice = (
-        f"That is fluid.default_startup_program(), for {', '.join(pending)}."
+        f"That is fluid.default_startup_program(), for {_core.printable(', '.join(pending))}."
         if pending
         else "fluid.default_startup_program() initializes none of them, so run the startup "
         "program that was given to their program_guard."

@@ -45,11 +45,12 @@ def stop_profiler(sorted_key: str | None = None, profile_path: str = "/tmp/profi
     profile = _core.take_profile()
     timings = profile.timings
     report = "Times are in ms. Memory is the most that one call wrote, in MB.\n"
+    report += "Operators that run as one fused kernel share a row, with + between them.\n\n"
     report += "\n".join(_table(timings, by, sorted_key) for by in (0, 1))
     if profile.dropped_spans:
         report += f"\nThe trace leaves out the last {profile.dropped_spans} kernels.\n"
     print(report, end="")
-    Path(profile_path).write_text(report)
+    Path(profile_path).write_text(report, "utf-8")
     Path(f"{profile_path}.json").write_text(json.dumps({"traceEvents": _trace(profile.spans)}))
 
 
@@ -93,20 +94,21 @@ def _table(timings: dict[tuple[str, str], _core.Timing], by: int, sorted_key: st
     if sorted_key in _COLUMNS:
         rows.sort(key=lambda row: _COLUMNS[sorted_key](row[1]), reverse=True)
     total = _COLUMNS["total"](list(timings.values()))
-    heading = ("Operator", "Python line")[by]
-    width = max(map(len, [heading, *groups]))
-    titles = "".join(f"{title.title():>12}" for title in [*_COLUMNS, "share"])
-    lines = [f"{heading:<{width}}{titles}"]
+    # Names come last, since those of fused operators are long.
+    titles = "".join(f"{title.title():>10}" for title in [*_COLUMNS, "share"])
+    lines = [f"{titles}  {('Operator', 'Python line')[by]}"]
     for name, row in rows:
-        cells = "".join(f"{column(row):>12.6g}" for column in _COLUMNS.values())
-        lines.append(f"{name:<{width}}{cells}{_COLUMNS['total'](row) / total:>12.1%}")
+        calls, *others = (column(row) for column in _COLUMNS.values())
+        cells = "".join(f"{number:>10.3f}" for number in others)
+        lines.append(f"{calls:>10}{cells}{_COLUMNS['total'](row) / total:>10.1%}  {name}")
     return "\n".join(lines) + "\n"
 
 
-def _trace(spans: list[_core.Span]) -> list[dict[str, object]]:
+def _trace(spans: list[_core.Span]) -> list[object]:
     """Complete events of Chrome's trace format, whose unit is the microsecond."""
     origin = min((span.start for span in spans), default=0)
-    return [
+    process = {"name": "process_name", "ph": "M", "pid": os.getpid(), "args": {"name": "Refluid"}}
+    kernels = [
         {
             "name": span.site[0],
             "ph": "X",
@@ -118,3 +120,4 @@ def _trace(spans: list[_core.Span]) -> list[dict[str, object]]:
         }
         for span in spans
     ]
+    return [process, *kernels]

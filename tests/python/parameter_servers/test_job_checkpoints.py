@@ -1,14 +1,18 @@
 """A job's checkpoints are local ones, and resume on any number of servers."""
 
+import os
 import re
 import resource
+import shutil
+import signal
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from job_models import Model
 from job_script import Script
-from job_support import Job, assert_same_state, slow, trained_locally
+from job_support import QUICK_TO_LOSE, Job, assert_same_state, slow, trained_locally
 
 from paddle import fluid
 
@@ -71,6 +75,63 @@ def test_servers_resume_a_local_checkpoint(pool, tmp_path, form, after_ten_steps
     job.everyone("train", range(5, 10))
     assert_same_state(job.trainers[0].state().wait(), after_ten_steps)
     job.close()
+
+
+def save_and_copy_at_each_file_operation(script, form, path):
+    """Each copy is what a kill at that moment would have left."""
+    operations = {"open", "mkdir", "rename", "replace", "unlink", "write", "write_record", "flush"}
+    copies = []
+
+    def copy(frame, event, function):
+        if event == "c_call" and function.__name__ in operations:
+            copies.append(shutil.copytree(path, path.with_name(f"copy {len(copies)}")))
+
+    sys.setprofile(copy)
+    save(script, form, path)
+    sys.setprofile(None)
+    return copies
+
+
+def state_saved_in(path, form):
+    local = Script().build(LOCAL)
+    local.apply(load, form, path)
+    return {name: value.tobytes() for name, value in local.state().items()}
+
+
+@pytest.mark.parametrize("form", ["file", *slow("folder", "pickle")])
+def test_a_trainer_that_dies_in_a_save_leaves_a_whole_checkpoint(pool, tmp_path, form):
+    job, path = Job(MODEL).launch(pool), tmp_path / "saved"
+    job.trainers[0].apply(save, form, path).wait()
+    old = state_saved_in(path, form)
+    job.everyone("train", range(2))
+    copies = job.trainers[0].apply(save_and_copy_at_each_file_operation, form, path).wait()
+    job.close()
+    states = [old, state_saved_in(path, form)]
+    outcomes = [states.index(state_saved_in(copy, form)) for copy in copies]
+    assert outcomes == sorted(outcomes) and set(outcomes) == {0, 1}
+
+
+def save_while_a_server_dies(script, form, path, server):
+    """It dies once files are being written, with its rows of the table still to come."""
+
+    def kill(frame, event, function):
+        if event == "c_call" and function.__name__ == "mkdir":
+            sys.setprofile(None)
+            os.kill(server, signal.SIGKILL)
+
+    sys.setprofile(kill)
+    save(script, form, path)
+
+
+@pytest.mark.parametrize("form", slow("folder", "file", "pickle"))
+def test_a_server_that_dies_in_a_save_leaves_the_old_checkpoint(cluster, tmp_path, form):
+    job, path = cluster.job(MODEL, trainers=1, environment=QUICK_TO_LOSE), tmp_path / "saved"
+    [trainer] = job.trainers
+    trainer.apply(save, form, path).wait()
+    old, names = state_saved_in(path, form), sorted(os.listdir(path))
+    trainer.train(range(2)).apply(save_while_a_server_dies, form, path, job.servers[1].popen.pid)
+    assert job.endpoints[1] in trainer.failure()
+    assert state_saved_in(path, form) == old and sorted(os.listdir(path)) == names
 
 
 class LargeTable:

@@ -4,21 +4,27 @@ import enum
 import errno
 import itertools
 import os
+import re
 import resource
 import shutil
 import signal
+import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from saving_support import contents, tensor, variable
 
+import paddle
 from paddle import fluid
+from paddle.fluid.incubate.fleet.collective import TrainStatus, fleet
 
 NAMES = ["a", "layer/b", "c"]
 USERS_FILES = {"notes.txt": b"mine", "layer/plot.png": b"mine too"}
 FILE_OPERATIONS = {"open", "mkdir", "rename", "replace", "unlink", "rmdir", "write", "flush"}
+FILE_OPERATIONS |= {"write_record"}
 
 FORMATS = {
     "folder": (
@@ -36,6 +42,22 @@ FORMATS = {
     "inference": (
         lambda path: fluid.io.save_inference_model(path, [], NAMES, None),
         lambda path: fluid.io.load_inference_model(path, None),
+    ),
+    "inference in one file": (
+        lambda path: fluid.io.save_inference_model(path, [], NAMES, None, None, None, "all"),
+        lambda path: fluid.io.load_inference_model(path, None, None, "all"),
+    ),
+    "static": (
+        lambda path: paddle.static.save_inference_model(path / "model", [], NAMES, None),
+        lambda path: paddle.static.load_inference_model(path / "model", None),
+    ),
+    "params": (
+        lambda path: fluid.io.save_params(None, path),
+        lambda path: fluid.io.load_params(None, path),
+    ),
+    "vars in one file": (
+        lambda path: fluid.io.save_vars(None, path, filename="all"),
+        lambda path: fluid.io.load_vars(None, path, filename="all"),
     ),
 }
 
@@ -58,12 +80,17 @@ def loaded_generation(load, folder):
     return number
 
 
-@pytest.fixture(params=FORMATS)
+# The later formats differ from the first four only in which files they write.
+@pytest.fixture(
+    params=[pytest.param(f, marks=[pytest.mark.slow] * (i >= 4)) for i, f in enumerate(FORMATS)]
+)
 def checkpoint(request, tmp_path):
     """A format's save and load, and a folder with generation 1 and files of the user's."""
-    fluid.default_main_program().global_block().create_parameter([2], "float32", name=NAMES[0])
-    for name in NAMES[1:]:
-        variable(name, np.float32([0, 0]), shape=[-1])
+    for name in NAMES:
+        if name == NAMES[0] or request.param == "params":
+            fluid.default_main_program().global_block().create_parameter([2], "float32", name=name)
+        else:
+            variable(name, np.float32([0, 0]), shape=[-1])
     save, load = FORMATS[request.param]
     folder = tmp_path / "checkpoint"
     (folder / "layer").mkdir(parents=True)
@@ -79,6 +106,7 @@ class Ending(enum.IntEnum):
     DESPITE_THE_FAULT = 11  # Such as making a folder that exists already.
     RAISED = 12
     KILLED = -signal.SIGKILL
+    CUT_OFF = -signal.SIGXFSZ
 
 
 def interrupted(action, step, fault):
@@ -116,7 +144,7 @@ def fill_disk():
 def visible(folder):
     """The checkpoint's weights and state, as a tool that knows nothing of staging sees them."""
     files = contents(folder).items()
-    return {item for item in files if not item[0].startswith(".") and "__model__" not in item[0]}
+    return {item for item in files if not re.search(r"^\.|__model__|pdmodel", item[0])}
 
 
 @pytest.mark.parametrize("fault", [kill, fill_disk])
@@ -151,6 +179,97 @@ def test_fault_at_every_file_operation(checkpoint, fault, tmp_path):
         assert sorted(os.listdir(folder)) == sorted(os.listdir(original))
         assert USERS_FILES.items() <= contents(folder).items()
     assert outcomes == sorted(outcomes) and set(outcomes) == {1, 2}
+
+
+def die_on_writing_past(size):
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def test_death_in_the_middle_of_a_write(checkpoint):
+    save, load, folder = checkpoint
+    old = visible(folder)
+    largest = max(len(data) for _, data in old)
+    for size in range(0, largest, largest // 6):
+        set_generation(2)
+        assert interrupted(partial(save, folder), 1, partial(die_on_writing_past, size)) == (
+            Ending.CUT_OFF
+        )
+        assert visible(folder) == old and loaded_generation(load, folder) == 1
+
+
+@pytest.mark.parametrize("fault", [kill, fill_disk])
+def test_a_fleets_numbered_checkpoints_survive_every_fault(fault, tmp_path):
+    """The save also removes the checkpoint before it."""
+    for name in NAMES:
+        variable(name, np.float32([0, 0]))
+    program = fluid.default_main_program()
+
+    def save(folder, number):
+        set_generation(number)
+        fleet.save_check_point(
+            None, folder, TrainStatus(number), program, remain_all_checkpoint=False
+        )
+
+    def load(folder):
+        status = fleet.load_check_point(None, folder, 0, program)
+        assert status == TrainStatus(np.array(tensor("a"))[0])
+
+    save(tmp_path / "original", 1)
+    outcomes = []
+    for step in itertools.count(1):
+        folder = shutil.copytree(tmp_path / "original", tmp_path / str(step))
+        ending = interrupted(partial(save, folder, 2), step, fault)
+        if ending == Ending.BEFORE_THE_FAULT:
+            break
+        if ending != Ending.DESPITE_THE_FAULT:
+            outcomes.append(loaded_generation(load, folder))
+        save(folder, 3)
+        assert loaded_generation(load, folder) == 3 and len(os.listdir(folder)) == 1
+    assert outcomes == sorted(outcomes) and set(outcomes) == {1, 2}
+
+
+@pytest.mark.parametrize("op_type", ["save", "save_combine"])
+def test_no_op_writes_files_behind_the_protocols_back(op_type, tmp_path):
+    var = variable("a", np.float32([1]))
+    with pytest.raises(NotImplementedError, match=op_type):
+        var.block.append_op(op_type, {"X": var}, {}, {"file_path": str(tmp_path / "a")})
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A file system of 256 KiB, which a process of its own has mounted for itself."""
+    (disk := tmp_path / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=256k,nr_inodes=64 none "$0" && echo && read -r _'
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("may not mount a file system")
+        yield Path(f"/proc/{holder.pid}/root{disk}")
+
+
+@pytest.mark.parametrize("short_of", ["blocks", "inodes"])
+def test_a_disk_that_really_fills(checkpoint, small_disk, short_of):
+    save, load, original = checkpoint
+    folder = shutil.copytree(original, small_disk / "checkpoint")
+    old, ballast = contents(original), []
+    with pytest.raises(OSError, match="No space left"):
+        for number in itertools.count():
+            ballast.append(small_disk / str(number))
+            ballast[-1].write_bytes(bytes(8192 if short_of == "blocks" else 0))
+    for failures, file in enumerate(reversed(ballast)):  # noqa: B007
+        set_generation(2)
+        try:
+            save(folder)
+            break
+        except OSError as error:
+            assert error.errno == errno.ENOSPC and str(folder) in str(error)
+        assert contents(folder) == old
+        file.unlink(missing_ok=True)
+    set_generation(0)
+    assert failures > 0
+    assert loaded_generation(load, shutil.copytree(folder, original.with_name("new"))) == 2
 
 
 def test_kill_while_finishing_a_killed_save(tmp_path):

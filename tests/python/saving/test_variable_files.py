@@ -146,7 +146,7 @@ def test_damaged_random_state_fails_the_load(exe, tmp_path):
     fluid.io.save_persistables(exe, tmp_path)
     exe.run(fluid.default_startup_program())
     (tmp_path / "__random_state__").write_bytes((tmp_path / "fc_0.b_0").read_bytes())
-    assert "random state is not int64[2]" in failed_load(tmp_path)
+    assert "there, but int64[2] in the program" in failed_load(tmp_path)
 
 
 def test_a_scope_variable_of_another_kind_fails_the_whole_load(exe, tmp_path):

@@ -29,7 +29,7 @@ def test_it_lists_a_models_parts_and_marks_missing_operators(tmp_path):
         "mul 1",
         "scale 1",
         "tanh 1",
-        r"'tele\x1bport' 1, which Refluid lacks",
+        r"tele\x1bport 1, which Refluid lacks",
         "",
         "Parameters: 2, with 8 elements in 32 bytes",
         "w float32[3, 2] 24 bytes",

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from paddle.fluid import core
+from paddle.fluid import _core, core
 from paddle.fluid.compiler import CompiledProgram
 from paddle.fluid.dataset.datasets import DatasetBase, positive
 from paddle.fluid.framework import (
@@ -73,7 +73,9 @@ class Progress:
 
         if self.steps % self._period == 0:
             for label, name, value in zip(self._labels, self._printed, values):
-                print(label, name, np.array(value), sep="\t", flush=True)
+                print(
+                    *map(_core.printable, (str(label), name)), np.array(value), sep="\t", flush=True
+                )
             if self._debug:
                 waited = time.monotonic() - self._began - self._step_seconds
                 print(f"{self.steps} steps took {self._step_seconds:.3f} s, data {waited:.3f} s")

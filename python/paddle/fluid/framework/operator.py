@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from paddle.fluid import core
+from paddle.fluid import _core, core
 
 if TYPE_CHECKING:
     from paddle.fluid.framework.block import Block
@@ -91,7 +91,8 @@ class Operator:
         """A line that describes the op."""
         inputs = {slot: self.input(slot) for slot in self.input_names}
         outputs = {slot: self.output(slot) for slot in self.output_names}
-        return f"{self.type}(inputs={inputs}, outputs={outputs}, attrs={self.all_attrs()})"
+        arguments = f"inputs={inputs}, outputs={outputs}, attrs={self.all_attrs()}"
+        return f"{_core.printable(self.type)}({arguments})"
 
     def __repr__(self) -> str:
         return self.to_string(True)

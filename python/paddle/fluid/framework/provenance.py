@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from types import FrameType
 
 import paddle
+from paddle.fluid import _core
 
 # A `with` block appends its op from inside contextlib.
 _NOT_THE_USER = (os.path.dirname(paddle.__file__) + os.sep, contextlib.__file__)
@@ -21,7 +22,8 @@ def user_location() -> str:
     frame: FrameType = sys._getframe(1)
     while frame.f_back and frame.f_code.co_filename.startswith(_NOT_THE_USER):
         frame = frame.f_back
-    return f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}"
+    file = os.fsencode(os.path.basename(frame.f_code.co_filename))
+    return f"{_core.printable(file)}:{frame.f_lineno}"
 
 
 def current_name_scope() -> str:

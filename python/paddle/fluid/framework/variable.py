@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from paddle.fluid import core, unique_name
+from paddle.fluid import _core, core, unique_name
 from paddle.fluid.framework.dtypes import DTypeLike, VarType, convert_np_dtype_to_dtype_
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ class Variable:
         flags = ["persistable", "stop_gradient", "is_data"] if with_details else ["persistable"]
         fields = ["name", "type", "shape", "dtype", "lod_level", *flags]
         listed = ", ".join(f"{field}={getattr(self, field)}" for field in fields)
-        return f"{type(self).__name__}({listed})"
+        return _core.printable(f"{type(self).__name__}({listed})")
 
     def __repr__(self) -> str:
         return self.to_string(True)

@@ -10,7 +10,7 @@ import fcntl
 import os
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from typing import IO, TypeAlias
 
 from paddle.fluid import _core, core
 
-__all__ = ["PathLike", "Snapshot", "Writer", "snapshot", "write_files"]
+__all__ = ["PathLike", "Snapshot", "Writer", "snapshot", "sync_folder", "write_files"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Writer: TypeAlias = Callable[[IO[bytes]], object]
@@ -33,7 +33,7 @@ _lock_holders: set[tuple[int, Path]] = set()
 def write_files(folder: Path, files: Mapping[str, Writer]) -> None:
     """Writes all of `files`, by their names relative to `folder`, or none of them."""
     for name in files:
-        _check_target(folder, name)
+        _check_target(folder, name, files)
     _make_folder(folder)
     staging = folder / _STAGING
     with _locked(folder, fcntl.LOCK_EX):
@@ -43,8 +43,10 @@ def write_files(folder: Path, files: Mapping[str, Writer]) -> None:
         try:
             _stage(staging, files)
             staging.rename(folder / _COMMITTED)
-        except BaseException:
+        except BaseException as error:
             shutil.rmtree(staging, ignore_errors=True)
+            if isinstance(error, OSError) and error.errno and not error.filename:
+                error.filename = str(folder)  # A failed write does not say which disk is full.
             raise
         _move_into_place(folder)
 
@@ -77,15 +79,22 @@ def snapshot(folder: Path) -> Iterator[Snapshot]:
         yield Snapshot(folder)
 
 
-def _check_target(folder: Path, name: str) -> None:
+def _check_target(folder: Path, name: str, names: Container[str]) -> None:
     """Refuses now what would leave the folder, or would fail after the commit."""
     _core.check_saved_name(os.fsencode(name))
     target = folder / name
     if target.is_dir():
-        raise core.FileError(f"Cannot save {target}, since a folder has that name.")
+        raise core.FileError(f"Cannot save {str(target)!r}, since a folder has that name.")
     for parent in Path(name).parents[:-1]:
+        if str(parent) in names:
+            raise core.InvalidArgumentError(
+                f"Cannot save both {str(parent)!r} and {name!r}, which needs it as a folder. "
+                "Rename one, or keep all variables in one file by giving a file name."
+            )
         if (folder / parent).is_symlink() or (folder / parent).is_file():
-            raise core.FileError(f"Cannot save {target}: {folder / parent} is a link or a file.")
+            raise core.FileError(
+                f"Cannot save {str(target)!r}: {str(parent)!r} is a link or a file."
+            )
 
 
 def _stage(staging: Path, files: Mapping[str, Writer]) -> None:
@@ -97,14 +106,14 @@ def _stage(staging: Path, files: Mapping[str, Writer]) -> None:
             file.flush()
             os.fsync(file.fileno())
     for subfolder, _, _ in os.walk(staging):
-        _sync(Path(subfolder))
+        sync_folder(Path(subfolder))
 
 
 def _move_into_place(folder: Path) -> None:
     committed = folder / _COMMITTED
     if not committed.exists():
         return
-    _sync(folder)
+    sync_folder(folder)
     names = _files_under(committed)
     # The old files go first, so a tool that knows nothing of this protocol may find a file missing,
     # but never old ones beside new ones. The first is replaced in one step.
@@ -114,7 +123,7 @@ def _move_into_place(folder: Path) -> None:
         _make_folder((folder / name).parent)
         (committed / name).replace(folder / name)
     for parent in {(folder / name).parent for name in names}:
-        _sync(parent)
+        sync_folder(parent)
     shutil.rmtree(committed)
 
 
@@ -130,7 +139,7 @@ def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
-        _sync(folder.parent)
+        sync_folder(folder.parent)
 
 
 @contextmanager
@@ -142,7 +151,8 @@ def _opened(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _sync(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
+    """Makes the names in `folder` survive a power cut."""
     with _opened(folder) as descriptor:
         os.fsync(descriptor)
 

@@ -33,6 +33,11 @@ _RANDOM_STATE_SUFFIX = "__random_state__"
 def variable_files(values: Mapping[str, Value], filename: str | None) -> dict[str, Writer]:
     """The files that hold `values`: one called `filename`, or else one for each."""
     if filename is None:
+        if taken := [name for name in values if name.endswith(_RANDOM_STATE_SUFFIX)]:
+            raise core.InvalidArgumentError(
+                f"Cannot save {taken}, since such file names are for the random state. Rename the "
+                "variable, or keep all variables in one file by giving a file name."
+            )
         return {name: partial(_write_record, value) for name, value in values.items()}
     return {filename: partial(write_combined, values)}
 
@@ -79,11 +84,12 @@ def read_combined(
     while not reader.at_end():
         tensors.append(reader.read_tensor())
     if len(tensors) != len(names):
+        asked = ", ".join(f"{var.name} {list(var.shape)}" for var in variables)
         raise core.InvalidArgumentError(
             f"Nothing was loaded from {source}. It holds {len(tensors)} tensors, but "
             f"{len(names)} variables were asked for.\n"
             f"  Saved shapes: {', '.join(str(tensor.shape()) for tensor in tensors)}.\n"
-            f"  Asked for: {', '.join(f'{var.name} {list(var.shape)}' for var in variables)}.\n"
+            f"  Asked for: {_core.printable(asked)}.\n"
             "  A combined file has no names, so load exactly the variables that were saved."
         )
     values: dict[str, Value] = dict(zip(names, tensors))
@@ -117,7 +123,7 @@ def describe_file(path: Path) -> str:
 def random_state_file(beside: str | None) -> dict[str, Writer]:
     """The side file of the checkpoint `beside`, or of the folder; none if nothing random ran."""
     state = random_state()
-    return variable_files({} if state is None else {_random_state_name(beside): state}, None)
+    return {} if state is None else {_random_state_name(beside): partial(_write_record, state)}
 
 
 def read_random_state(saved: Snapshot, beside: str | None) -> dict[str, Value]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from paddle.fluid import core
+from paddle.fluid import _core, core
 from paddle.fluid.executor import global_scope
 from paddle.fluid.framework import (
     Program,
@@ -16,7 +16,6 @@ from paddle.fluid.framework import (
     VarType,
     convert_np_dtype_to_dtype_,
 )
-from paddle.fluid.framework.dtypes import describe_dtype
 from paddle.fluid.io.selection import program_or_default
 from paddle.fluid.io.servers import Value, gather, scatter
 
@@ -31,7 +30,7 @@ __all__ = [
     "values_of",
 ]
 
-_RANDOM_STATE_TYPE = (VarType.INT64, [2])
+_RANDOM_STATE_TYPE = (VarType.INT64, (2,))
 
 
 def get_parameter_value(para: Variable, executor: object) -> npt.NDArray[Any]:
@@ -59,8 +58,9 @@ def values_of(variables: Sequence[Variable]) -> dict[str, Value]:
         else:
             values[var.name] = slot.get_tensor()
     if empty:
+        names = _core.printable(", ".join(empty))
         raise core.PreconditionNotMetError(
-            f"These variables hold no value in the global scope: {', '.join(empty)}.\n"
+            f"These variables hold no value in the global scope: {names}.\n"
             "Run the startup program that was the default when their layers were made (under "
             "program_guard, its second argument), or load them. If they are in a scope of your "
             "own, call this under fluid.scope_guard."
@@ -86,16 +86,13 @@ def check_fit(
     `unused` are the other names that `source` has, which may explain the absent ones.
     """
     lines = list(faults)
-    for var in variables:
-        if (found := _type_of(values.get(var.name))) and not _fits(*found, var):
-            lines.append(
-                f"{var.name} is {_signature(*found)} there, "
-                f"but {_signature(var.dtype, var.shape)} in the program."
-            )
+    declared = {var.name: (var.dtype, var.shape) for var in variables}
+    for name, wanted in (declared | {core.RANDOM_STATE: _RANDOM_STATE_TYPE}).items():
+        found = _type_of(values.get(name))
+        if found and (misfit := _core.misfit(name, wanted, found)):
+            lines.append(misfit)
     if missing := [var.name for var in variables if var.name not in values]:
         lines += describe_names(missing, list(unused))
-    if _type_of(values.get(core.RANDOM_STATE)) not in (None, _RANDOM_STATE_TYPE):
-        lines.append(f"Its random state is not {_signature(*_RANDOM_STATE_TYPE)}.")
     if lines:
         raise core.InvalidArgumentError("\n  ".join([f"Nothing was loaded from {source}.", *lines]))
 
@@ -128,7 +125,7 @@ def describe_names(missing: Sequence[str], unused: Sequence[str]) -> list[str]:
         lines.append("Layers are numbered as they are made: build under fluid.unique_name.guard().")
     if "@LR_DECAY_COUNTER@" in missing or "@LR_DECAY_COUNTER@" in unused:
         lines.append("@LR_DECAY_COUNTER@ is the step of a schedule, which only one side has.")
-    return lines
+    return list(map(_core.printable, lines))
 
 
 def _target_of(name: str, value: Value) -> Any:
@@ -148,15 +145,3 @@ def _type_of(value: Value | None) -> tuple[VarType, list[int]] | None:
     if isinstance(value, np.ndarray):
         return convert_np_dtype_to_dtype_(value.dtype), list(value.shape)
     return (value._dtype(), value.shape()) if isinstance(value, core.LoDTensor) else None
-
-
-def _fits(dtype: VarType, shape: Sequence[int], var: Variable) -> bool:
-    if var.type in (VarType.STRINGS, VarType.VOCAB):
-        return dtype == var.dtype  # The shape is that of the bytes.
-    sizes_agree = all(wanted in (-1, size) for wanted, size in zip(var.shape, shape))
-    shape_fits = not var.shape or (len(shape) == len(var.shape) and sizes_agree)
-    return shape_fits and dtype == var.dtype
-
-
-def _signature(dtype: VarType, shape: Sequence[int]) -> str:
-    return f"{describe_dtype(dtype)}{list(shape)}"

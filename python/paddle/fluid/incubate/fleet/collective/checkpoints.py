@@ -9,7 +9,7 @@ from pathlib import Path
 from paddle.fluid import io
 from paddle.fluid.executor import Executor
 from paddle.fluid.framework import Program
-from paddle.fluid.io.atomic_folder import write_files
+from paddle.fluid.io.atomic_folder import sync_folder, write_files
 
 _PREFIX = "__paddle_fleet_checkpoint__"
 _VARIABLES = "_paddle_fleet_param__"
@@ -43,6 +43,7 @@ def save_next(executor: Executor, root: Path, program: Program, status: TrainSta
     io.save_persistables(executor, unfinished, program, _VARIABLES)
     write_files(unfinished, {_STATUS: lambda file: file.write(text.encode())})
     unfinished.rename(folder)
+    sync_folder(root)  # Before older checkpoints are removed.
 
 
 def load(executor: Executor, root: Path, number: int, program: Program) -> TrainStatus:
