@@ -16,17 +16,36 @@ import numpy.typing as npt
 from tqdm import tqdm
 
 import paddle.fluid as fluid
+from paddle.dataset.common import download
 from paddle.fluid.incubate.fleet.automatic import fleet_from_environment
 from paddle.utils.plot import Ploter
 
 CLASSES = ["top", "pants", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"]
 BATCH_SIZE = 50
 
+DEBIAN_DATA = Path("/usr/share/datasets/fashion-mnist")
+DATA_URL = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com"
+DATA_MD5S = {
+    "train-images-idx3-ubyte.gz": "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+    "train-labels-idx1-ubyte.gz": "25c81989df183df01b3e8a0aad5dffbe",
+    "t10k-images-idx3-ubyte.gz": "bef4ecab320f06d8554ea6380940ec79",
+    "t10k-labels-idx1-ubyte.gz": "bb300cfdad3c16e7a12a480ee83cd310",
+}
+
 # This process's part in its job. Run directly, it is the only worker.
 fleet = fleet_from_environment()
 
 Images = npt.NDArray[np.float32]
 Labels = npt.NDArray[np.int64]
+
+
+def find_data() -> Path:
+    """The folder of Debian's dataset-fashion-mnist, or else of a download that is made once."""
+    if DEBIAN_DATA.is_dir():
+        return DEBIAN_DATA
+    for name, md5 in DATA_MD5S.items():
+        path = download(f"{DATA_URL}/{name}", "fashion_mnist", md5)
+    return Path(path).parent
 
 
 def read(folder: Path, part: str) -> tuple[Images, Labels]:
@@ -133,7 +152,7 @@ def predict(exe: fluid.Executor, data: Path, model: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=1)
-    parser.add_argument("--data", type=Path, default="/usr/share/datasets/fashion-mnist")
+    parser.add_argument("--data", type=Path, help="the images' folder (default: found or fetched)")
     parser.add_argument("--model", help="the folder to save to (default: a temporary one)")
     parser.add_argument(
         "--plot",
@@ -144,17 +163,21 @@ def main() -> None:
     options = parser.parse_args()
     if options.epochs < 1:
         parser.error(f"--epochs must be at least 1, not {options.epochs}")
-    if not options.data.is_dir():
-        parser.error(f"{options.data} is not a folder. Install dataset-fashion-mnist with apt.")
+    if options.data and not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder.")
+    try:
+        data = options.data or find_data()
+    except OSError as error:
+        parser.exit(1, f"{error}\n")
 
     if options.plot and fleet.is_first_worker():
         Ploter().plot(options.plot)  # What cannot be drawn fails before the training.
 
     exe = fluid.Executor(fluid.cuda_places()[0] if options.use_gpu else fluid.CPUPlace())
     with tempfile.TemporaryDirectory() as temporary:
-        train(exe, options.data, options.epochs, options.model or temporary, options.plot)
+        train(exe, data, options.epochs, options.model or temporary, options.plot)
         if fleet.is_first_worker():
-            predict(exe, options.data, options.model or temporary)
+            predict(exe, data, options.model or temporary)
 
 
 if __name__ == "__main__":

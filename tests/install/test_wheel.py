@@ -3,14 +3,17 @@
 Each Python from 3.10 to 3.14 is tried if it is on the PATH. The tests in a bare system need root.
 """
 
+import hashlib
 import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
+import threading
 import zipfile
-from functools import cache
+from functools import cache, partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -189,11 +192,22 @@ def bare(tmp_path_factory):
 
 
 def test_the_quickstart_runs_in_a_bare_system(bare):
-    """The data is put where its download would leave it."""
-    cache = bare.root / "root/.cache/paddle/dataset"
-    shutil.copytree("/usr/share/datasets/fashion-mnist", cache / "fashion_mnist")
+    """It downloads its data, here from a loopback server. Debian has compressed the files anew."""
+    folder = Path("/usr/share/datasets/fashion-mnist")
+    md5s = {path.name: hashlib.md5(path.read_bytes()).hexdigest() for path in folder.iterdir()}
     shutil.copy(ROOT / "examples/lenet.py", bare.root / "root")
-    assert float(re.findall(r"Test accuracy: ([\d.]+)%", bare.python("lenet.py"))[-1]) >= 88
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        script = f"""
+import lenet
+assert lenet.DATA_MD5S.keys() == {md5s}.keys()
+lenet.DATA_URL, lenet.DATA_MD5S = "http://127.0.0.1:{server.server_port}", {md5s}
+lenet.main()
+"""
+        output = bare.python("-c", script)
+        server.shutdown()
+    assert float(re.findall(r"Test accuracy: ([\d.]+)%", output)[-1]) >= 88
 
 
 @pytest.mark.parametrize("launcher", ["launch", "launch_ps"])
