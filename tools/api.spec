@@ -2256,13 +2256,13 @@ environment SLURM_STEP_NUM_TASKS
 environment TRAINERS
 environment TRAINING_ROLE
 environment XDG_CACHE_HOME
-command paddle check PATHS
+command paddle check ARGUMENT
 command paddle doctor
 command paddle explain --shape
 command paddle explain --weights
-command paddle explain MODEL
+command paddle explain ARGUMENT
 command paddle inspect --draw
-command paddle inspect MODELS
+command paddle inspect ARGUMENT
 command paddle.distributed.launch --cluster_node_ips
 command paddle.distributed.launch --devices
 command paddle.distributed.launch --endpoints
@@ -2290,7 +2290,7 @@ command paddle.distributed.launch --trainers
 command paddle.distributed.launch --use_paddlecloud
 command paddle.distributed.launch --worker_num
 command paddle.distributed.launch --workers
-command paddle.distributed.launch TRAINING_SCRIPT TRAINING_SCRIPT_ARGS
+command paddle.distributed.launch ARGUMENT
 command paddle.distributed.launch_ps
 c++ paddle
 c++ paddle::AnalysisConfig

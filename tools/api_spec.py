@@ -75,15 +75,14 @@ def environment_variables() -> set[str]:
 
 
 def command_lines() -> Iterator[str]:
-    """Each command with its positional arguments, and then with each option."""
+    """Each command with the arguments that it needs, and then with each option."""
     parsers = {"paddle.distributed.launch": launch._parser()}
     for module in pkgutil.iter_modules(commands.__path__):
         parsers[f"paddle {module.name}"] = parser = argparse.ArgumentParser()
         import_module(f"paddle.commands.{module.name}").add_arguments(parser)
     for command, parser in parsers.items():
-        yield " ".join(
-            [command, *(a.dest.upper() for a in parser._actions if not a.option_strings)]
-        )
+        positional = [each for each in parser._actions if not each.option_strings]
+        yield command + " ARGUMENT" * sum(each.nargs in (None, "+") for each in positional)
         options = [option for action in parser._actions for option in action.option_strings]
         yield from (f"{command} {option}" for option in options if option not in ("-h", "--help"))
     yield import_module("paddle.distributed.launch_ps").__name__
