@@ -29,9 +29,11 @@ test_with_address_sanitizer() {
   cp build-asan/lib/*.so build-asan/python/paddle/fluid/
   # Python is not built with the sanitizer, so its runtime is loaded first, with the libstdc++
   # whose exceptions it wraps. Python also leaks at exit by design.
-  LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
-    ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$PWD/build-asan/python \
-    .venv/bin/python -m pytest --capture=sys tests/python/{ops,kernels,control_flow,passes}
+  local python=(env PYTHONPATH="$PWD/build-asan/python" ASAN_OPTIONS=detect_leaks=0
+    LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)"
+    .venv/bin/python)
+  "${python[@]}" -m pytest --capture=sys tests/python/{ops,kernels,control_flow,passes}
+  "${python[@]}" tests/python/ops/fuzz_operators.py --seconds 600
 }
 
 test_with_thread_sanitizer() {

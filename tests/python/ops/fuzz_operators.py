@@ -18,8 +18,10 @@ from op_trials import OP_TYPES, EndlessLoop, Trials
 
 from paddle.fluid import core
 
-SECONDS_OF_A_HANG = 5
+IS_SANITIZED = "asan" in os.environ.get("LD_PRELOAD", "")
+SECONDS_OF_A_HANG = 20 if IS_SANITIZED else 5
 SPARE_MEMORY = 96 << 20
+SANITIZER_CAP = "allocator_may_return_null=1:max_allocation_size_mb=4"
 INTERNAL_MESSAGE = re.compile(r"declares no attribute|cannot be read as|has no kernel for")
 # AddressSanitizer cannot throw std::bad_alloc, and ends the process instead.
 NO_MEMORY = re.compile(r"AddressSanitizer: (allocation-size-too-big|out-of-memory)")
@@ -27,10 +29,17 @@ REPORT = re.compile(r"SUMMARY.*|.*runtime error.*|.*Assertion.*|terminate called
 
 
 def cap_memory():
-    """Under AddressSanitizer, ASAN_OPTIONS must do this."""
-    if "asan" not in os.environ.get("LD_PRELOAD", ""):
+    if not IS_SANITIZED:
         used = int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
         resource.setrlimit(resource.RLIMIT_AS, (used + SPARE_MEMORY, resource.RLIM_INFINITY))
+
+
+def restart_with_sanitizer_cap():
+    """AddressSanitizer maps terabytes, so it needs its own cap, which it reads at the start."""
+    options = os.environ.get("ASAN_OPTIONS", "")
+    if IS_SANITIZED and SANITIZER_CAP not in options:
+        environment = os.environ | {"ASAN_OPTIONS": f"{options}:{SANITIZER_CAP}"}
+        os.execve(sys.executable, sys.orig_argv, environment)
 
 
 def processor_seconds():
@@ -106,6 +115,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=float("inf"), help="of processor time")
     parser.add_argument("--show", type=int, nargs="+", help="runs these seeds here, verbosely")
     options = parser.parse_args()
+    restart_with_sanitizer_cap()
     with tempfile.TemporaryDirectory() as folder:
         fuzzer = Fuzzer(Path(folder), range(options.first, options.first + options.trials))
         if options.show:
