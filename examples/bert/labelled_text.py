@@ -1,5 +1,6 @@
 """Files of labelled sentences, and batches of them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,8 @@ def read_examples(path: Path) -> list[Example]:
     examples = []
     for number, line in enumerate(lines, 1):
         match line.split(maxsplit=1):
+            case [_, text] if '""' in text and re.fullmatch(r'"([^"]|"")+"\s*', text):
+                raise ValueError(f"{path}:{number} has a spreadsheet's quotes: {text!r:.60}.")
             case [label, text] if label.isdecimal():
                 examples.append(Example(int(label), text))
             case [_, *_]:

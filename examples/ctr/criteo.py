@@ -19,10 +19,13 @@ class Criteo(MultiSlotDataGenerator):
         self._table_rows = table_rows
 
     def generate_sample(self, line: str) -> SampleReader:
-        clicked, *fields = line.rstrip("\n").split("\t")
+        clicked, *fields = map(str.strip, line.split("\t"))
         if len(fields) != COUNTS + CATEGORIES or clicked not in ("0", "1"):
             raise ValueError(f"Expected 0 or 1, then {COUNTS + CATEGORIES} fields after tabs.")
-        counts = [math.log1p(max(0, float(field or 0))) for field in fields[:COUNTS]]
+        numbers = [float(field or 0) for field in fields[:COUNTS]]
+        if not all(map(math.isfinite, numbers)):
+            raise ValueError(f"Expected finite counts, but they are {numbers}.")
+        counts = [math.log1p(max(0, number)) for number in numbers]
         # Unlike hash(), a CRC is the same in every process.
         ids = [
             zlib.crc32(f"{column} {field}".encode()) % self._table_rows

@@ -1,9 +1,13 @@
 """Reads text that is already split into words by spaces."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 Words = list[str]
+
+# Quotes round a whole field and against a word, which tokenized text would have set apart.
+SPREADSHEET_QUOTES = re.compile(r'"(?=.*""|\S)([^"]|"")+"')
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -21,6 +25,8 @@ def read_corpus(path: Path, needs_targets: bool = True) -> list[list[Words]]:
     rows: list[list[Words]] = []
     for number, line in numbered_lines(path):
         row = [field.split() for field in line.split("\t")]
+        if any(SPREADSHEET_QUOTES.fullmatch(field) for field in line.split("\t")):
+            raise ValueError(f"{path}:{number}: a spreadsheet's quotes are not text: {line!r}.")
         has_targets = needs_targets or len(rows[0] if rows else row) > 1
         if len(row) != 1 + has_targets or not all(row):
             expected = "a source, a tab and a target" if has_targets else "no tab, as in the first"

@@ -183,6 +183,9 @@ def test_labelled_text_as_people_save_it(tmp_path):
     path.write_text("1 a\nlabel text\n")
     with pytest.raises(ValueError, match="data:2 must be a class and a text"):
         read_examples(path)
+    path.write_text('1\t"a quotation"\n0\t"so ""dull"""\n')
+    with pytest.raises(ValueError, match="data:2 has a spreadsheet's quotes"):
+        read_examples(path)
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -71,6 +72,14 @@ def test_a_worker_without_a_row_has_no_weight():
     shares = [share_of(feed, index, 3) for index in range(3)]
     assert [share["source"].tolist() for share in shares] == [[[5]], [[6]], [[5]]]
     assert [share["weight"].item() for share in shares] == [3 * 3 / 4, 3 * 1 / 4, 0]
+
+
+def test_a_click_is_the_same_with_spaces_and_needs_finite_counts():
+    criteo = runpy.run_path(EXAMPLES / "ctr/criteo.py")["Criteo"](1000)
+    row = "\t".join(["1", *["3.0"] * 13, *["ab"] * 26])
+    assert criteo.generate_sample(row.replace("\t", " \t "))() == criteo.generate_sample(row)()
+    with pytest.raises(ValueError, match="finite counts"):
+        criteo.generate_sample(row.replace("3.0", "NaN", 1))
 
 
 def test_clicks_are_learned_alone_and_on_servers(exe, tmp_path):

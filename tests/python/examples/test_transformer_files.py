@@ -43,6 +43,13 @@ def test_a_bad_row_is_named(file, row):
         read_corpus(file(f"a\tb\r\n\r\n{row}\r\n"))
 
 
+@pytest.mark.parametrize("row", ['"a dog"\t"ein hund"', 'b\t""" ja """', '" a "" b"\tc'])
+def test_a_spreadsheets_quotes_are_not_taken_for_text(file, row):
+    assert read_corpus(file('" a "\t" b "\n')) == [[['"', "a", '"'], ['"', "b", '"']]]
+    with pytest.raises(ValueError, match="file:1: a spreadsheet's quotes"):
+        read_corpus(file(row))
+
+
 @pytest.mark.parametrize("text", ["a\tb\nc\n", "a\nb\tc\n"])
 def test_all_rows_or_none_have_targets(file, text):
     with pytest.raises(ValueError, match="file:2: expected"):
