@@ -114,8 +114,10 @@ class _Unpickler(pickle._Unpickler):  # The one in Python, whose opcodes can be 
 
     dispatch: ClassVar[Any] = pickle._Unpickler.dispatch | {pickle.BINBYTES8[0]: _map_bytes}
 
-    def find_class(self, module: str, name: str) -> Any:
+    def find_class(self: Any, module: str, name: str) -> Any:
         stand_in = _STAND_INS.get(f"{module}.{name}".replace("numpy._core", "numpy.core"))
+        if stand_in is None and not self.read(1):
+            raise EOFError  # The name itself is cut short.
         if stand_in is None:
             raise pickle.UnpicklingError(
                 f"it calls {module}.{name}, and only arrays and plain containers are allowed"

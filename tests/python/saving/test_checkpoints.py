@@ -198,6 +198,9 @@ def test_damaged_pickles_are_named(tmp_path):
         (tmp_path / "m.pdparams").write_bytes(damaged)
         with pytest.raises(ValueError, match=rf"m\.pdparams: .* It has {len(damaged)} bytes"):
             fluid.load_program_state(tmp_path / "m")
+    (tmp_path / "m.pdparams").write_bytes(data[: data.index(b"_reconstruct") + 4])
+    with pytest.raises(ValueError, match="it ends too soon"):
+        fluid.load_program_state(tmp_path / "m")
 
 
 if __name__ == "__main__":

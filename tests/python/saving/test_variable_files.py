@@ -139,6 +139,9 @@ def test_combined_file_of_other_variables(exe, tmp_path):
     message = failed_load(tmp_path, filename="all", load=fluid.io.load_params)
     assert "holds 5 tensors, but 4 variables were asked for" in message
     assert "not used: all" in failed_load(tmp_path)
+    assert "cut short" not in message
+    fluid.io.save_params(exe, tmp_path, filename="all")
+    assert "cut short" in failed_load(tmp_path, filename="all")
 
 
 def test_damaged_random_state_fails_the_load(exe, tmp_path):
@@ -159,9 +162,9 @@ def test_a_scope_variable_of_another_kind_fails_the_whole_load(exe, tmp_path):
 
 def test_wrong_paths(tmp_path):
     network()
-    (tmp_path / "file").write_text("")
+    (tmp_path / "file").write_bytes(b"PK\x03\x04")
     assert "does not exist" in failed_load(tmp_path / "absent")
-    assert "is a file, not a folder" in failed_load(tmp_path / "file")
+    assert "is a file, not a folder. It looks like a zip archive" in failed_load(tmp_path / "file")
     assert "No such file" in failed_load(tmp_path, filename="absent")
     assert "both are None" in failed_load(None)
 

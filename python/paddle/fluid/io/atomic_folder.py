@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from paddle.fluid import _core, core
+from paddle.fluid.io.file_kinds import describe_file
 
 __all__ = ["PathLike", "Snapshot", "Writer", "snapshot", "sync_folder", "write_files"]
 
@@ -72,9 +73,13 @@ class Snapshot:
 @contextmanager
 def snapshot(folder: Path) -> Iterator[Snapshot]:
     """Holds off saves to `folder` inside the block. It needs no write access."""
+    if folder.is_file():
+        raise core.FileError(
+            f"Cannot load from {folder.absolute()}, which is a file, not a folder. "
+            f"It looks like {describe_file(folder)}."
+        )
     if not folder.is_dir():
-        fault = "is a file, not a folder" if folder.exists() else "does not exist"
-        raise core.FileError(f"Cannot load from {folder.absolute()}, which {fault}.")
+        raise core.FileError(f"Cannot load from {folder.absolute()}, which does not exist.")
     with _locked(folder, fcntl.LOCK_SH):
         yield Snapshot(folder)
 

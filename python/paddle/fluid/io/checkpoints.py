@@ -1,22 +1,22 @@
 """`fluid.save` and `fluid.load`, and a program's state as a dict of arrays."""
 
 import os
-import pickle
-import re
 import warnings
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
-import numpy as np
 import numpy.typing as npt
 
 from paddle.fluid import core
 from paddle.fluid.framework import Variable, VarType
 from paddle.fluid.io import record_files
 from paddle.fluid.io.atomic_folder import PathLike, Writer, snapshot, write_files
-from paddle.fluid.io.scope_values import Value, assign, check_fit, describe_names, values_of
+from paddle.fluid.io.file_kinds import describe_file
+from paddle.fluid.io.mismatches import check_fit, describe_names
+from paddle.fluid.io.pickle_files import as_array, as_tensor, read_pickles, write_pickle
+from paddle.fluid.io.scope_values import Value, assign, values_of
 from paddle.fluid.io.selection import (
     AnyProgram,
     is_belong_to_optimizer,
@@ -26,8 +26,7 @@ from paddle.fluid.io.selection import (
     select,
 )
 from paddle.fluid.io.servers import whole_variables
-from paddle.fluid.io.tables import RemoteTable, SpreadVariable
-from paddle.utils import array_pickle
+from paddle.fluid.io.tables import SpreadVariable
 
 __all__ = ["load", "load_program_state", "save", "set_program_state"]
 
@@ -49,8 +48,8 @@ def save(program: AnyProgram, model_path: PathLike) -> None:
         raise core.InvalidTypeError(f"Only save_persistables can save the SelectedRows {sparse}.")
     weights = {var.name: values.pop(var.name) for var in parameters}
     files: dict[str, Writer] = {
-        f"{prefix}.pdparams": partial(_write_pickle, weights),
-        f"{prefix}.pdopt": partial(_write_pickle, values),
+        f"{prefix}.pdparams": partial(write_pickle, weights),
+        f"{prefix}.pdopt": partial(write_pickle, values),
         f"{prefix}.pdmodel": lambda file: file.write(program.desc.serialize_to_string()),
     }
     write_files(Path(folder), files | record_files.random_state_file(prefix))
@@ -70,7 +69,7 @@ def load(
     variables = select(program, lambda var: is_parameter(var) or is_belong_to_optimizer(var))
     whole = whole_variables(variables)
     spread = {var.name for var in whole if isinstance(var, SpreadVariable)}
-    if (values := _read_pickles(model_path, spread)) is not None:
+    if (values := read_pickles(model_path, spread)) is not None:
         wanted = {var.name for var in whole} | {core.RANDOM_STATE}
         check_fit(whole, values, model_path, sorted(values.keys() - wanted))
         values = {name: value for name, value in values.items() if name in wanted}
@@ -88,7 +87,7 @@ def load_program_state(model_path: PathLike, var_list: Iterable[Variable] | None
 
     Of a folder or a combined file, it reads the variables of `var_list`.
     """
-    if (values := _read_pickles(model_path)) is not None:
+    if (values := read_pickles(model_path)) is not None:
         return _as_arrays(values)
     if not os.path.isdir(model_path):
         return _as_arrays(_read_combined(model_path, var_list))
@@ -106,7 +105,7 @@ def set_program_state(program: AnyProgram, state_dict: Mapping[str, npt.ArrayLik
     whole = whole_variables(persistables)
     variables = [var for var in whole if var.name in state_dict]
     wanted = {var.name for var in variables} | {core.RANDOM_STATE}
-    values = {name: _as_tensor(name, state_dict[name]) for name in wanted & state_dict.keys()}
+    values = {name: as_tensor(name, state_dict[name]) for name in wanted & state_dict.keys()}
     check_fit(variables, values, "the state")
     if unused := sorted(state_dict.keys() - wanted):
         missing = [var.name for var in whole if var.name not in wanted]
@@ -140,76 +139,12 @@ def _read_combined(path: PathLike, var_list: Iterable[Variable] | None) -> dict[
             raise core.FileError(f"There is no {path}.pdparams, and no file or folder {path}.")
         if var_list is None:
             raise core.InvalidArgumentError(
-                f"{path} looks like {record_files.describe_file(saved.path(name))}. A combined "
+                f"{path} looks like {describe_file(saved.path(name))}. A combined "
                 "file needs var_list, and a pickle needs a name that ends in .pdparams."
             )
         values = record_files.read_variables(saved, select(None, None, var_list), name)
         return values | record_files.read_random_state(saved, name)
 
 
-def _write_pickle(values: Mapping[str, Value], file: IO[bytes]) -> None:
-    array_pickle.dump({name: _as_rows(value) for name, value in values.items()}, file)
-
-
-def _as_rows(value: Value) -> object:
-    if isinstance(value, RemoteTable):
-        return value.rows()
-    if not isinstance(array := _as_array(value), np.ndarray):
-        return array
-    return array_pickle.Rows(array.dtype, array.shape, [array])
-
-
-def _read_pickles(model_path: PathLike, spread: Container[str] = ()) -> dict[str, Value] | None:
-    """What `save` wrote to `model_path`, which may have a suffix, or None if it wrote nothing."""
-    folder, prefix = os.path.split(re.sub(r"\.pd(params|opt|model)$", "", os.fspath(model_path)))
-    with snapshot(Path(folder)) as saved:
-        if not saved.has(f"{prefix}.pdparams"):
-            return None
-        values = record_files.read_random_state(saved, prefix)
-        for name in filter(saved.has, [f"{prefix}.pdparams", f"{prefix}.pdopt"]):
-            values |= _read_pickle(saved.path(name), spread)
-        return values
-
-
-def _read_pickle(path: Path, spread: Container[str]) -> dict[str, Value]:
-    """Tensors, but for the arrays that are `spread`, which may thus stay on disk."""
-    try:
-        with path.open("rb") as file:
-            state = array_pickle.load(file)
-        if not isinstance(state, dict):
-            raise pickle.UnpicklingError(f"it holds a {type(state).__name__}, not a dict of arrays")
-    except pickle.UnpicklingError as error:
-        raise core.InvalidArgumentError(
-            f"Cannot load {path}: {error}. It has {path.stat().st_size} bytes, "
-            f"and looks like {record_files.describe_file(path)}."
-        ) from None
-    state.pop("StructuredToParameterName@@", None)
-    # Paddle 2 cuts up an array of over 1 GiB.
-    for name, cut in state.pop("UnpackBigParamInfor@@", {}).items():
-        pieces = [state.pop(key) for key in cut["slices"]]
-        state[name] = np.concatenate(pieces).reshape(cut["OriginShape"])
-    arrays = {n: a for n, a in state.items() if n in spread and isinstance(a, np.ndarray)}
-    return arrays | {n: _as_tensor(n, state.pop(n)) for n in list(state) if n not in arrays}
-
-
-def _as_tensor(name: str, array: Any) -> Value:
-    tensor = core.LoDTensor()
-    try:
-        holds_strings = isinstance(array, list) and all(isinstance(x, str | bytes) for x in array)
-        if holds_strings or isinstance(array, dict):
-            return core.LoDTensor._of_text(array)
-        tensor.set(np.atleast_1d(array))  # Paddle 2 has scalars where Fluid has shape [1].
-    except (TypeError, ValueError) as error:
-        raise core.InvalidTypeError(f"The value of {name} is no tensor: {error}") from None
-    return tensor
-
-
 def _as_arrays(values: Mapping[str, Value]) -> State:
-    return {name: _as_array(value) for name, value in values.items()}
-
-
-def _as_array(value: Value) -> Any:
-    """But a vocabulary is a dict, and strings are a list."""
-    if isinstance(value, core.LoDTensor) and value._is_text():
-        return value._text()
-    return np.asarray(value)
+    return {name: as_array(value) for name, value in values.items()}

@@ -12,11 +12,12 @@ from typing import IO
 from paddle.fluid import _core, core
 from paddle.fluid.framework import Variable, VarType
 from paddle.fluid.io.atomic_folder import Snapshot, Writer
-from paddle.fluid.io.scope_values import Value, check_fit, random_state
+from paddle.fluid.io.file_kinds import head_of
+from paddle.fluid.io.mismatches import check_fit
+from paddle.fluid.io.scope_values import Value, random_state
 from paddle.fluid.io.tables import RemoteTable, map_records
 
 __all__ = [
-    "describe_file",
     "random_state_file",
     "read_combined",
     "read_random_state",
@@ -88,9 +89,11 @@ def read_combined(
         raise core.InvalidArgumentError(
             f"Nothing was loaded from {source}. It holds {len(tensors)} tensors, but "
             f"{len(names)} variables were asked for.\n"
-            f"  Saved shapes: {', '.join(str(tensor.shape()) for tensor in tensors)}.\n"
+            f"  Saved shapes: {', '.join(str(tensor.shape()) for tensor in tensors) or 'none'}.\n"
             f"  Asked for: {_core.printable(asked)}.\n"
             "  A combined file has no names, so load exactly the variables that were saved."
+            + " If those are the ones, it was cut short."
+            * (len(tensors) < len(names))
         )
     values: dict[str, Value] = dict(zip(names, tensors))
     check_fit(variables, values, source)
@@ -111,13 +114,8 @@ def saved_names(saved: Snapshot) -> Iterator[str]:
     """The files of a folder that start as a variable's does."""
     for name in saved.names():
         is_candidate = saved.has(name) and not name.endswith(_RANDOM_STATE_SUFFIX)
-        if is_candidate and _head(saved.path(name)).startswith(bytes(4)):
+        if is_candidate and head_of(saved.path(name)).startswith(bytes(4)):
             yield name
-
-
-def describe_file(path: Path) -> str:
-    """What a file looks like, such as "a zip archive"."""
-    return _core.describe_file(_head(path))
 
 
 def random_state_file(beside: str | None) -> dict[str, Writer]:
@@ -161,8 +159,3 @@ def _read_record(path: Path, var: Variable | None = None) -> Value:
 
 def _random_state_name(beside: str | None) -> str:
     return f"{beside}.{_RANDOM_STATE_SUFFIX}" if beside else _RANDOM_STATE_SUFFIX
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(512)

@@ -1,8 +1,6 @@
-"""Taking values from the global scope, and putting checked ones into it."""
+"""Taking values from the global scope, and putting them into it."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,27 +8,18 @@ import numpy.typing as npt
 
 from paddle.fluid import _core, core
 from paddle.fluid.executor import global_scope
-from paddle.fluid.framework import (
-    Program,
-    Variable,
-    VarType,
-    convert_np_dtype_to_dtype_,
-)
+from paddle.fluid.framework import Program, Variable, VarType
 from paddle.fluid.io.selection import program_or_default
 from paddle.fluid.io.servers import Value, gather, scatter
 
 __all__ = [
     "Value",
     "assign",
-    "check_fit",
-    "describe_names",
     "get_parameter_value",
     "get_parameter_value_by_name",
     "random_state",
     "values_of",
 ]
-
-_RANDOM_STATE_TYPE = (VarType.INT64, (2,))
 
 
 def get_parameter_value(para: Variable, executor: object) -> npt.NDArray[Any]:
@@ -74,29 +63,6 @@ def random_state() -> core.LoDTensor | None:
     return slot.get_tensor() if slot is not None and slot._is_initialized() else None
 
 
-def check_fit(
-    variables: Sequence[Variable],
-    values: Mapping[str, Value],
-    source: object,
-    unused: Iterable[str] = (),
-    faults: Iterable[str] = (),
-) -> None:
-    """Raises one error for all `faults`, and all variables whose value is absent or unfit.
-
-    `unused` are the other names that `source` has, which may explain the absent ones.
-    """
-    lines = list(faults)
-    declared = {var.name: (var.dtype, var.shape) for var in variables}
-    for name, wanted in (declared | {core.RANDOM_STATE: _RANDOM_STATE_TYPE}).items():
-        found = _type_of(values.get(name))
-        if found and (misfit := _core.misfit(name, wanted, found)):
-            lines.append(misfit)
-    if missing := [var.name for var in variables if var.name not in values]:
-        lines += describe_names(missing, list(unused))
-    if lines:
-        raise core.InvalidArgumentError("\n  ".join([f"Nothing was loaded from {source}.", *lines]))
-
-
 def assign(values: Mapping[str, Value], variables: Sequence[Variable]) -> None:
     """Hands `values`, which were read for the `whole_variables` of these, to the global scope."""
     values = scatter(values, variables)
@@ -111,37 +77,6 @@ def assign(values: Mapping[str, Value], variables: Sequence[Variable]) -> None:
             target._share_data_with(value)
 
 
-def describe_names(missing: Sequence[str], unused: Sequence[str]) -> list[str]:
-    """Lines that list the names which only the program has, or only the files, and why."""
-    lines = []
-    if missing:
-        lines.append(f"In the program, but not saved: {', '.join(missing)}.")
-    if unused:
-        lines.append(f"Saved, but not used: {', '.join(unused)}.")
-    saved, wanted = _families(unused), _families(missing)
-    renames = [f"{old} -> {new}" for key in wanted for old, new in zip(saved[key], wanted[key])]
-    if renames:
-        lines.append(f"Likely renames: {', '.join(renames)}.")
-        lines.append("Layers are numbered as they are made: build under fluid.unique_name.guard().")
-    if "@LR_DECAY_COUNTER@" in missing or "@LR_DECAY_COUNTER@" in unused:
-        lines.append("@LR_DECAY_COUNTER@ is the step of a schedule, which only one side has.")
-    return list(map(_core.printable, lines))
-
-
 def _target_of(name: str, value: Value) -> Any:
     slot = global_scope().find_var(name) or global_scope().var(name)
     return slot.get_selected_rows() if isinstance(value, core.SelectedRows) else slot.get_tensor()
-
-
-def _families(names: Iterable[str]) -> defaultdict[str, list[str]]:
-    """Groups the names that differ only in their numbers, in the order of those."""
-    families = defaultdict(list)
-    for name in sorted(names, key=lambda name: [int(n) for n in re.findall(r"\d+", name)]):
-        families[re.sub(r"\d+", "", name)].append(name)
-    return families
-
-
-def _type_of(value: Value | None) -> tuple[VarType, list[int]] | None:
-    if isinstance(value, np.ndarray):
-        return convert_np_dtype_to_dtype_(value.dtype), list(value.shape)
-    return (value._dtype(), value.shape()) if isinstance(value, core.LoDTensor) else None
