@@ -1,5 +1,10 @@
 """The expected tokens are those of Paddle 2.6, or with strip_accents of Hugging Face."""
 
+import re
+import string
+import sys
+import unicodedata
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -113,6 +118,36 @@ def test_text_that_is_not_utf8(bad):
     assert spelled(tokenize([bad])[0]) == ["[CLS] [SEP]"]
     with pytest.raises(ValueError, match="Row 1 of TextPair is not UTF-8 from byte 2"):
         tokenize(["a", "a"], ["b", bad], **KEEP)
+
+
+def between_two_letters(character):
+    """What BERT's rules make of it, by Python's own Unicode tables."""
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if character in "\t\n\r" or category.startswith("Z"):
+        return "a a"
+    if category.startswith("C") or character == "\N{REPLACEMENT CHARACTER}":
+        return "a ##a"
+    # BERT predates the later blocks of ideographs, and Hugging Face leaves out part of one more.
+    code = ord(character)
+    is_left_out = 0x2B820 <= code <= 0x2B91F or 0x2CEB0 <= code < 0x2F800 or code >= 0x30000
+    is_chinese = re.match("CJK (UNIFIED|COMPATIBILITY) IDEOGRAPH", name) and not is_left_out
+    if is_chinese or category.startswith("P") or character in string.punctuation:
+        return "a [UNK] a"
+    return "a ##a ##a" if character == "a" else "[UNK]"
+
+
+def test_every_character_is_split_by_berts_rules():
+    # A later Python knows characters that the system's tables may not.
+    tables = unicodedata if sys.version_info < (3, 13) else unicodedata.ucd_3_2_0
+    characters = [c for c in map(chr, range(0x110000)) if tables.category(c) not in ("Cn", "Cs")]
+    vocab = {token: IDS[token] for token in [*TOKENS[:5], "a", "##a"]}
+    rows = spelled(tokenize([f"a{c}a" for c in characters], vocab=vocab, **KEEP)[0].tolist())
+    wrong = [
+        hex(ord(character))
+        for character, row in zip(characters, rows)
+        if not row.startswith(f"[CLS] {between_two_letters(character)} [SEP]")
+    ]
+    assert wrong == []
 
 
 @pytest.mark.parametrize("token", TOKENS[:5])
