@@ -1,7 +1,6 @@
 #include "paddle/executor/plan.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "paddle/backends/cpu/backend.h"
@@ -11,6 +10,7 @@
 #include "paddle/graph/stages.h"
 #include "paddle/passes/lineage.h"
 #include "paddle/passes/passes.h"
+#include "paddle/passes/value_map.h"
 
 namespace refluid {
 namespace {
@@ -204,8 +204,8 @@ class PlanBuilder {
   const Locations& where_;
   int carried_;  // How many of a body's inputs its loop carries.
   Plan plan_;
-  std::map<Value, int> buffer_of_;
-  std::map<Value, int> last_use_;
+  ValueMap<int> buffer_of_;
+  ValueMap<int> last_use_;
   std::set<int> state_buffers_;
 };
 

@@ -1,11 +1,11 @@
 #include "paddle/executor/schedule.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "paddle/graph/primitives.h"
 #include "paddle/graph/stages.h"
+#include "paddle/passes/value_map.h"
 
 namespace refluid {
 namespace {
@@ -96,12 +96,14 @@ class Scheduler {
   void AddEdges() {
     const Node* last_check = graph_.checks.empty() ? nullptr : graph_.checks.back();
     const auto predecessors = ImpliedPredecessors(graph_, nodes_);
-    std::map<Value, std::vector<const Node*>> readers;
+    ValueMap<std::vector<const Node*>> readers;  // Of the state.
+    for (const Update& update : graph_.updates) readers[update.old_value];
     for (const Node* node : nodes_) {
       for (const Node* predecessor : predecessors[node->id]) AddEdge(predecessor, node, true);
       for (const Value input : node->inputs) {
         AddEdge(input.node(), node, true);
-        if (!node->primitive->is_view()) readers[StorageOf(input)].push_back(node);
+        const auto state = readers.find(StorageOf(input));
+        if (state != readers.end() && !node->primitive->is_view()) state->second.push_back(node);
       }
     }
     for (const Update& update : graph_.updates) {

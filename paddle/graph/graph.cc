@@ -1,6 +1,7 @@
 #include "paddle/graph/graph.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "paddle/base/printable.h"
 #include "paddle/graph/primitives.h"
@@ -81,36 +82,61 @@ void Graph::Blame(int origin, Error& error, const std::vector<int64_t>* values) 
 }
 
 std::vector<Node*> Graph::Sorted() const {
-  // Nodes lie all over the heap, so the sort gets a copy of what it compares.
-  std::vector<std::tuple<int, int, Node*>> needed;
-  std::vector<bool> seen(node_count());
+  // A large graph does not fit the cache. So its nodes are visited once, depth first, and the
+  // sorting works on a copy of the edges.
+  struct Entry {
+    Node* node;
+    int origin;
+    int first_edge = 0;
+    int end_edge = 0;
+    bool placed = false;
+  };
+  std::vector<Entry> entries;
+  std::vector<int> edges;
+  std::vector<int> stack;
+  std::vector<int> entry_of(node_count(), -1);
+
   const auto need = [&](Node* node) {
-    if (!seen[node->id] && node->graph == this) needed.emplace_back(node->origin, node->id, node);
-    seen[node->id] = true;
+    if (node->graph != this) return;
+    if (entry_of[node->id] < 0) {
+      stack.push_back(entry_of[node->id] = static_cast<int>(entries.size()));
+      entries.push_back({node, node->origin});
+      __builtin_prefetch(node->inputs.data());
+    }
+    edges.push_back(entry_of[node->id]);
   };
   for (const Value result : results) need(result.node());
   for (const Update& update : updates) need(update.value.node());
   for (Node* check : checks) need(check);
-  for (size_t next = 0; next < needed.size(); ++next) {
-    for (const Value input : std::get<Node*>(needed[next])->inputs) need(input.node());
-  }
-  std::ranges::sort(needed, std::greater());
-
-  // Passes may point a node at a later one, which then moves up. A stack bounds the recursion.
-  std::vector<Node*> sorted;
-  std::vector<bool> placed(node_count());
-  std::vector<Node*> stack;
-  for (const auto& [origin, id, node] : needed) stack.push_back(node);
   while (!stack.empty()) {
-    Node* node = stack.back();
+    const int index = stack.back();
+    stack.pop_back();
+    entries[index].first_edge = static_cast<int>(edges.size());
+    for (const Value input : entries[index].node->inputs) need(input.node());
+    entries[index].end_edge = static_cast<int>(edges.size());
+  }
+
+  // A counting sort, with the first origin and its first node on top.
+  std::vector<int> later(origins.size() + 1);
+  for (const Entry& entry : entries) ++later[entry.origin];
+  std::partial_sum(later.rbegin(), later.rend(), later.rbegin());
+  stack.resize(entries.size());
+  for (const int index : entry_of) {
+    if (index >= 0) stack[--later[entries[index].origin]] = index;
+  }
+
+  // Passes may point a node at a later one, which then moves up.
+  std::vector<Node*> sorted;
+  sorted.reserve(entries.size());
+  while (!stack.empty()) {
+    Entry& entry = entries[stack.back()];
     const size_t depth = stack.size();
-    for (const Value input : node->inputs) {
-      if (!placed[input.node()->id] && input.node()->graph == this) stack.push_back(input.node());
+    for (int edge = entry.first_edge; edge < entry.end_edge; ++edge) {
+      if (!entries[edges[edge]].placed) stack.push_back(edges[edge]);
     }
     if (stack.size() > depth) continue;
     stack.pop_back();
-    if (!placed[node->id]) sorted.push_back(node);
-    placed[node->id] = true;
+    if (!std::exchange(entry.placed, true)) sorted.push_back(entry.node);
   }
   return sorted;
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <map>
-
 #include "paddle/base/function_ref.h"
 #include "paddle/graph/graph.h"
+#include "paddle/passes/value_map.h"
 
 namespace refluid {
 
@@ -11,7 +10,7 @@ namespace refluid {
 // none to keep it. Nodes that it adds are not shown.
 void Rewrite(Graph& graph, FunctionRef<Values(Node&)> rule);
 
-using Replacements = std::map<Value, Value>;
+using Replacements = ValueMap<Value>;
 
 void ReplaceInputs(Node& node, const Replacements& replacements);
 void ReplaceRoots(Graph& graph, const Replacements& replacements);

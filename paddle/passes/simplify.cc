@@ -33,9 +33,27 @@ Values SimplifyNode(Node& node) {
   return {BroadcastTo(Transpose(source, transpose->permutation), shape)};
 }
 
-void AppendKey(const Dims& dims, std::vector<int64_t>& key) {
-  key.push_back(std::ssize(dims));
-  for (const Dim dim : dims) key.insert(key.end(), {dim.id(), dim.constant()});
+bool AreIdentical(const Dims& a, const Dims& b) {
+  return std::ranges::equal(
+      a, b, [](Dim x, Dim y) { return x.id() == y.id() && x.constant() == y.constant(); });
+}
+
+bool AreInterchangeable(const Node& a, const Node& b) {
+  const auto same_type = [](const TensorType& x, const TensorType& y) {
+    return x.dtype == y.dtype && AreIdentical(x.shape, y.shape);
+  };
+  return a.inputs == b.inputs && a.primitive->name() == b.primitive->name() &&
+         AreIdentical(a.sizes, b.sizes) && std::ranges::equal(a.outputs, b.outputs, same_type) &&
+         a.primitive->Attributes() == b.primitive->Attributes();
+}
+
+size_t HashOf(const Node& node) {
+  // Attributes are slow to write out, and inputs tell most nodes apart.
+  size_t hash = node.inputs.empty() ? std::hash<std::string>()(node.primitive->Attributes()) : 0;
+  const auto mix = [&](size_t more) { hash = hash * 1000003 + more; };
+  for (const Value input : node.inputs) mix(ValueHash()(input));
+  for (const Dim size : node.sizes) mix(size.id() + size.constant());
+  return hash;
 }
 
 }  // namespace
@@ -43,17 +61,15 @@ void AppendKey(const Dims& dims, std::vector<int64_t>& key) {
 void Simplify(Graph& graph) { Rewrite(graph, &SimplifyNode); }
 
 void ShareEqualNodes(Graph& graph) {
-  std::map<std::tuple<Values, std::vector<int64_t>, std::string>, Node*> first_of;
+  std::unordered_multimap<size_t, Node*> seen(graph.node_count());
   Rewrite(graph, [&](Node& node) {
     if (node.primitive->is_check()) return Values();
-    std::vector<int64_t> types;
-    AppendKey(node.sizes, types);
-    for (const TensorType& output : node.outputs) {
-      types.push_back(static_cast<int64_t>(output.dtype));
-      AppendKey(output.shape, types);
+    const size_t hash = HashOf(node);
+    for (auto [other, end] = seen.equal_range(hash); other != end; ++other) {
+      if (AreInterchangeable(*other->second, node)) return other->second->AllOutputs();
     }
-    const std::string operation = Text(node.primitive->name(), ' ', node.primitive->Attributes());
-    return first_of.try_emplace({node.inputs, types, operation}, &node).first->second->AllOutputs();
+    seen.emplace(hash, &node);
+    return Values();
   });
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "paddle/graph/graph.h"
+#include "paddle/passes/value_map.h"
 
 namespace refluid {
 
@@ -16,7 +16,7 @@ struct Use {
   Use Other() const { return {node, 1 - input}; }
 };
 
-using Uses = std::map<Value, std::vector<Use>>;
+using Uses = ValueMap<std::vector<Use>>;
 
 inline Uses FindUses(const Graph& graph) {
   Uses uses;

@@ -105,14 +105,17 @@ class Recipe {
 }  // namespace
 
 int ConstantValues::Height(const Node& node, int depth) {
+  if (heights_.size() <= node.id) heights_.resize(node.graph->node_count());
+  if (const std::optional<int> known = heights_[node.id]) return *known;
   if (node.As<prim::Constant>() != nullptr) return 0;
-  if (const auto found = heights_.find(&node); found != heights_.end()) return found->second;
+  if (depth > kMaxHeight) return kMaxHeight + 1;
   // Shapes come first, which ends the walk at once for what depends on a feed.
-  if (depth > kMaxHeight || !CanFold(node)) return kMaxHeight + 1;
-  int height = 0;
-  for (const Value input : node.inputs)
-    height = std::max(height, Height(*input.node(), depth + 1) + 1);
-  return heights_[&node] = height;
+  int height = CanFold(node) ? 0 : kMaxHeight + 1;
+  for (size_t i = 0; i < node.inputs.size() && height <= kMaxHeight; ++i) {
+    height = std::max(height, Height(*node.inputs[i].node(), depth + 1) + 1);
+  }
+  heights_[node.id] = height;
+  return height;
 }
 
 Tensor ConstantValues::Evaluate(Value value) {

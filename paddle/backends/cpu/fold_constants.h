@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <optional>
+#include <vector>
 
 #include "paddle/graph/graph.h"
 #include "paddle/tensor/tensor.h"
@@ -22,7 +23,7 @@ class ConstantValues {
   // The longest path to a constant, or more than kMaxHeight.
   int Height(const Node& node, int depth);
 
-  std::map<const Node*, int> heights_;
+  std::vector<std::optional<int>> heights_;  // By node id.
 };
 
 // Computes now what the graph makes of constant tensors.

@@ -24,6 +24,8 @@ class Block:
         self.desc = program.desc.block(idx)
         self.vars: dict[str, Variable] = {}
         self.ops: list[Operator] = []
+        # Of the outer variables that it or its inner blocks write, as they were before that.
+        self._outer_shapes: dict[str, tuple[int, ...]] = {}
         self._sync_with_cpp()
 
     @property
@@ -129,11 +131,19 @@ class Block:
         reads, writes = _names_by_slot(type, inputs), _names_by_slot(type, outputs)
         if self.program.num_blocks > 1:
             self._require_in_reach(type, chain(*reads.values(), *writes.values()))
+            for name in chain(*writes.values()):
+                self._note_outer_shape(name)
         desc = self.desc.insert_op(index, type, reads, writes, all_attrs, user_location())
         op = Operator(self, desc)
         self.ops.insert(index, op)
         self._note_writer(op)
         return op
+
+    def _note_outer_shape(self, name: str) -> None:
+        if name in self.vars or (var := self._find_var_recursive(name)) is None:
+            return
+        self._outer_shapes.setdefault(name, var.shape)
+        self.program.block(self.parent_idx)._note_outer_shape(name)
 
     def _require_in_reach(self, op_type: str, names: Iterable[str]) -> None:
         for name in names:

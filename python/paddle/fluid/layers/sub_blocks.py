@@ -51,14 +51,13 @@ def copy_of(var: Variable, block: Block | None = None) -> Variable:
 def sub_block() -> Iterator[Block]:
     """Makes layers append to a new block inside the current one."""
     program = default_main_program()
-    shapes_before = {var.name: var.shape for var in program.list_vars()}
     block = program._create_block()
     try:
         yield block
     finally:
         program._rollback()
-    for name in shapes_before.keys() & outer_writes(block):
-        _widen(block._var_recursive(name), shapes_before[name])
+    for name, before in block._outer_shapes.items():
+        _widen(block._var_recursive(name), before)
 
 
 @contextmanager
