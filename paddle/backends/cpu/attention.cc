@@ -6,9 +6,9 @@
 #include "paddle/backends/cpu/attention_layout.h"
 #include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/shared_work.h"
 #include "paddle/backends/cpu/vector/routines.h"
 #include "paddle/backends/cpu/workspace.h"
-#include "paddle/base/thread_pool.h"
 
 namespace refluid::cpu {
 namespace {
@@ -47,8 +47,8 @@ class TiledAttention {
             "Softmax needs at least one class, but the shape is ", node.sizes, ".");
     const int64_t width = std::max(operands_.inputs[0].width, operands_.inputs[2].width);
     const double scores = static_cast<double>(node.sizes[0] * heads_ * (queries_ + 4) * keys_);
-    parts_ =
-        PartsFor(scores * (static_cast<double>(width) / 8 + 4) * (is_gradient ? 3 : 1), tasks_);
+    cycles_ = scores * (static_cast<double>(width) / 8 + 4) * (is_gradient ? 3 : 1);
+    parts_ = PartsFor(cycles_, tasks_);
     const auto packed = [&](int64_t rows, int64_t columns) {
       return layout_.Add<T>(RoundUp(rows, routines_.lanes) * RoundUp(columns, routines_.lanes),
                             parts_);
@@ -62,25 +62,11 @@ class TiledAttention {
   Workspace workspace() const { return layout_.workspace(); }
 
   void operator()(const Buffers& buffers) const {
-    RunParts(parts_, [&](int part) {
-      const Range tasks = PartOf(tasks_, part, parts_);
-      for (int64_t index = tasks.begin; index < tasks.end; ++index) {
-        const int64_t head = index / blocks_;
-        const Task task = {buffers, part, head / heads_, head % heads_};
-        if (queries_ < kBlockQueries / 2 && index + 1 < tasks.end) {
-          // A few queries do little with each key, so the time would go on waiting for memory.
-          const Task next = {buffers, part, (head + 1) / heads_, (head + 1) % heads_};
-          Prefetch(In(next, 1, AllKeys()).AsRows());
-          Prefetch(In(next, 2, AllKeys()).AsRows());
-        }
-        if (is_gradient_) {
-          Differentiate(task);
-        } else if (queries_ == 1) {
-          AttendOnce(task);
-        } else {
-          if (index == tasks.begin || index % blocks_ == 0) PackKeysAndValues(task);
-          Attend(task, BlockFrom(index % blocks_ * block_));
-        }
+    ShareItems(parts_, tasks_, cycles_, [&](Share& share) {
+      int64_t packed_head = -1;
+      for (Range run = share.Next(); run.size() > 0; run = share.Next()) {
+        for (int64_t index = run.begin; index < run.end; ++index)
+          RunTask(buffers, share.part(), index, packed_head);
       }
     });
   }
@@ -117,6 +103,21 @@ class TiledAttention {
   Matrix<T> Scratch(const Task& task, Scores which, Range queries) const {
     return {scores_[which].In(task.buffers, task.part), queries.size(), keys_,
             RoundUp(keys_, routines_.lanes)};
+  }
+
+  void RunTask(const Buffers& buffers, int part, int64_t index, int64_t& packed_head) const {
+    const int64_t head = index / blocks_;
+    const Task task = {buffers, part, head / heads_, head % heads_};
+    if (queries_ < kBlockQueries / 2 && index + 1 < tasks_) {
+      // A few queries do little with each key, so the time would go on waiting for memory.
+      const Task next = {buffers, part, (head + 1) / heads_, (head + 1) % heads_};
+      Prefetch(In(next, 1, AllKeys()).AsRows());
+      Prefetch(In(next, 2, AllKeys()).AsRows());
+    }
+    if (is_gradient_) return Differentiate(task);
+    if (queries_ == 1) return AttendOnce(task);
+    if (std::exchange(packed_head, head) != head) PackKeysAndValues(task);
+    Attend(task, BlockFrom(index % blocks_ * block_));
   }
 
   Range BlockFrom(int64_t query) const { return {query, std::min(query + block_, queries_)}; }
@@ -228,6 +229,7 @@ class TiledAttention {
   int64_t block_;
   int64_t blocks_;  // Tasks for each head.
   int64_t tasks_;
+  double cycles_ = 0;
   int parts_ = 1;
 
   WorkspaceLayout layout_;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "paddle/backends/cpu/collectives.h"
+#include "paddle/backends/cpu/column_moments.h"
 #include "paddle/backends/cpu/detection.h"
 #include "paddle/backends/cpu/fold_constants.h"
 #include "paddle/backends/cpu/host_call.h"
@@ -20,6 +21,7 @@ namespace {
 
 class HostBackend : public Backend {
   void Specialize(Graph& graph) const override {
+    FuseColumnMoments(graph);
     FuseLayers(graph);
     ChainLayers(graph);
     PackLoopWeights(graph);
@@ -39,7 +41,9 @@ class HostBackend : public Backend {
         {"attention", BindAttention},
         {"attention_gradient", BindAttentionGradient},
         {"average_pool", BindAveragePool},
+        {"biased_matmul", BindMatMul},
         {"check", BindCheck},
+        {"column_moments", BindColumnMoments},
         {"concat", BindConcat},
         {"convolution", BindConvolution},
         {"cumulative_sum", BindCumulativeSum},

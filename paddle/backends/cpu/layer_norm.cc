@@ -3,24 +3,18 @@
 
 #include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/loop_nest.h"
 #include "paddle/backends/cpu/vector/routines.h"
 #include "paddle/backends/cpu/workspace.h"
 #include "paddle/base/thread_pool.h"
 #include "paddle/graph/fused_primitives.h"
 
 namespace refluid::cpu {
-namespace {
-
-int64_t RowsOf(const BoundNode& node) {
-  return NumElements({node.inputs[0].begin(), node.inputs[0].end() - 1});
-}
-
-}  // namespace
 
 Kernel BindLayerNorm(const BoundNode& node) {
   const auto& norm = node.primitive<prim::LayerNorm>();
   const int64_t width = node.inputs[0].back();
-  const int64_t rows = RowsOf(node);
+  const int64_t rows = RowCount(node.inputs[0]);
   const bool has_residual = node.inputs.size() > 3;
   const bool has_keep = node.inputs.size() > 4;
   return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
@@ -46,7 +40,7 @@ Kernel BindLayerNorm(const BoundNode& node) {
 
 Kernel BindLayerNormGradient(const BoundNode& node) {
   const int64_t width = node.inputs[0].back();
-  const int64_t rows = RowsOf(node);
+  const int64_t rows = RowCount(node.inputs[0]);
   const int parts = PartsFor(static_cast<double>(rows * (2 * width + 50)), rows);
   return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
     const auto gradient = CurrentVectorRoutines().For<T>().rows.norm_gradient;

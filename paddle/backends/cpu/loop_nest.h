@@ -45,6 +45,11 @@ class LoopNest {
   int64_t slabs_ = 1;
 };
 
+// The product of all sizes but the last.
+inline int64_t RowCount(const Shape& shape) {
+  return NumElements({shape.begin(), shape.end() - 1});
+}
+
 // The strides with which a tensor of `shape` is read when it is broadcast to `rank` axes.
 Shape BroadcastStrides(const Shape& shape, size_t rank);
 

@@ -2,9 +2,10 @@
 
 #include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/loop_nest.h"
+#include "paddle/backends/cpu/shared_work.h"
 #include "paddle/backends/cpu/vector/routines.h"
 #include "paddle/backends/cpu/workspace.h"
-#include "paddle/base/thread_pool.h"
 #include "paddle/graph/fused_primitives.h"
 
 namespace refluid::cpu {
@@ -13,8 +14,9 @@ namespace {
 struct Logits {
   explicit Logits(const BoundNode& node)
       : width(node.inputs[0].back()),
-        rows(NumElements({node.inputs[0].begin(), node.inputs[0].end() - 1})),
-        parts(PartsFor(static_cast<double>(rows * (2 * width + 60)), rows)) {
+        rows(RowCount(node.inputs[0])),
+        cycles(static_cast<double>(rows * (2 * width + 60))),
+        parts(PartsFor(cycles, rows)) {
     Require(width > 0 || rows == 0, "Softmax needs at least one class, but the shape is ",
             node.inputs[0], ".");
   }
@@ -22,14 +24,14 @@ struct Logits {
   // Calls task(row, part) for every row.
   template <typename Task>
   void ForEachRow(const Task& task) const {
-    RunParts(parts, [&](int part) {
-      const Range range = PartOf(rows, part, parts);
+    ShareRuns(parts, rows, cycles, [&](int part, Range range) {
       for (int64_t row = range.begin; row < range.end; ++row) task(row, part);
     });
   }
 
   int64_t width;
   int64_t rows;
+  double cycles;
   int parts;
 };
 

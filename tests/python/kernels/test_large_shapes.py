@@ -42,6 +42,8 @@ def check(exe, set_flags):
         ((), 997, 3, 1),
         ((5,), 75, 33, 41),
         ((2, 13), 9, 40, 23),
+        ((), 97, 1601, 113),
+        ((3,), 260, 395, 290),
     ],
 )
 def test_matmul(check, batch, m, k, n, swap_a, swap_b):
@@ -54,6 +56,19 @@ def test_matmul(check, batch, m, k, n, swap_a, swap_b):
 
     shapes = (*batch, *((k, m) if swap_a else (m, k))), (*batch, *((n, k) if swap_b else (k, n)))
     check(lambda a, b: layers.matmul(a, b, swap_a, swap_b), shapes, reference)
+
+
+@pytest.mark.parametrize(
+    ("rows", "inputs", "outputs"),
+    [((151,), 601, 575), ((1,), 700, 531), ((13,), 1601, 67), ((7, 9), 5, 1), ((3, 40), 33, 2049)],
+)
+def test_a_product_with_a_bias(check, rows, inputs, outputs):
+    def reference(x, w, b, dy):
+        flat_x, flat_dy = x.reshape(-1, inputs), dy.reshape(-1, outputs)
+        return x @ w + b, dy @ w.T, flat_x.T @ flat_dy, flat_dy.sum(0)
+
+    shapes = (*rows, inputs), (inputs, outputs), (outputs,)
+    check(lambda x, w, b: layers.mul(x, w, len(rows)) + b, shapes, reference)
 
 
 @pytest.mark.parametrize(
@@ -116,6 +131,8 @@ def test_convolution(check, image, filters, size, stride, padding, dilation, gro
         ((9001, 13), (9001, 1)),
         ((70, 1500), (1, 1500)),
         ((70, 1500), (1, 1)),
+        ((31, 5003), (1, 5003)),
+        ((301, 129), (1, 129)),
         ((7, 33, 601), (1, 33, 1)),
         ((7, 33, 5, 41), (7, 1, 5, 1)),
         ((7, 33, 5, 41), (1, 33, 1, 41)),
@@ -130,6 +147,54 @@ def test_broadcasts_and_their_sums(check, full, small):
         return y, inner * w, (inner * (x + 1)).sum(axes, keepdims=True)
 
     check(lambda x, w: layers.tanh(x * w + w), [full, small], reference)
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (70001, 3), (1201, 24), (45, 1283), (9, 11, 13, 17)])
+@pytest.mark.parametrize("center", ["mean", "half the mean"])
+def test_the_spread_of_columns(check, shape, center):
+    axes = list(range(len(shape) - 1))
+    share = 1 if center == "mean" else 0.5
+
+    def layer(x):
+        gap = x - layers.reduce_mean(x, axes, keep_dim=True) * share
+        return layers.reduce_sum(gap * gap, axes, keep_dim=True)
+
+    def reference(x, dy):
+        gap = x - x.mean(tuple(axes), keepdims=True) * share
+        inner = 2 * gap * dy
+        return (gap**2).sum(tuple(axes), keepdims=True), inner - share * inner.mean(tuple(axes))
+
+    check(layer, [shape], reference)
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_batch_statistics_far_from_zero(exe, set_flags, level):
+    set_flags(FLAGS_cpu_vector_level=level)
+    x = np.random.default_rng(0).normal(1000, 1, (300001, 5)).astype("float32")
+    x[0] = 0
+    layers.batch_norm(
+        fluid.data("x", x.shape), momentum=0.0, moving_mean_name="m", moving_variance_name="v"
+    )
+    exe.run(fluid.default_startup_program())
+
+    mean, variance = exe.run(feed={"x": x}, fetch_list=["m", "v"])
+
+    np.testing.assert_allclose(mean, x.mean(0, "float64"), rtol=1e-6)
+    np.testing.assert_allclose(variance, x.var(0, "float64"), rtol=1e-4)
+
+
+def test_results_repeat_exactly_though_threads_take_over_work(exe, set_flags):
+    set_flags(FLAGS_paddle_num_threads=5)
+    x = fluid.data("x", [7, 20, 31, 29])
+    image = layers.batch_norm(layers.conv2d(layers.conv2d(x, 37, 3), 50, 1), act="relu")
+    loss = layers.mean(layers.fc(image, 333, num_flatten_dims=2, act="softmax") ** 2)
+    gradients = [gradient for _, gradient in fluid.backward.append_backward(loss)]
+    exe.run(fluid.default_startup_program())
+    feed = {"x": np.random.default_rng(0).standard_normal(x.shape, "float32")}
+
+    runs = [exe.run(feed=feed, fetch_list=gradients) for _ in range(10)]
+
+    assert len({b"".join(array.tobytes() for array in run) for run in runs}) == 1
 
 
 def test_max_pooling(check):

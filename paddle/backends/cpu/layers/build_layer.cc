@@ -49,12 +49,9 @@ Value WinogradFilterTransform() {
 // `filter` is [height, width, in, out], and `result` is an image's shape.
 Layer::Method ChooseMethod(const prim::Convolution& convolution, const Dims& filter,
                            const Dims& result) {
-  if (convolution.groups > 1) {
-    const bool depthwise = Known(filter[2] == 1 && filter[3] == convolution.groups);
-    return depthwise ? Layer::kDepthwise : Layer::kDirect;
-  }
+  if (IsDepthwise(convolution, filter[2], filter[3])) return Layer::kDepthwise;
 
-  if (convolution.strides != kOnes || convolution.dilations != kOnes ||
+  if (convolution.groups > 1 || convolution.strides != kOnes || convolution.dilations != kOnes ||
       !Known(filter[0] == 3 && filter[1] == 3 && Min(filter[2], filter[3]) >= Lanes())) {
     return Layer::kDirect;
   }
@@ -88,6 +85,24 @@ void PadForWindows(LayerOperands& layer) {
 }
 
 }  // namespace
+
+LayerOperands Pointwise(Value image, Value filter) {
+  LayerOperands layer = {.image = image,
+                         .filter = filter,
+                         .padding = {0, 0},
+                         .result_size = {image.dim(1), image.dim(2)}};
+  layer.convolution.strides = layer.convolution.dilations = kOnes;
+  return layer;
+}
+
+Value FilterOf(const prim::MatMul& product, Value b) {
+  const Value filter = Reshape(b, {1, 1, b.dim(-2), b.dim(-1)});
+  return product.transpose_b ? Transpose(filter, {0, 1, 3, 2}) : filter;
+}
+
+bool IsDepthwise(const prim::Convolution& convolution, Dim inputs, Dim outputs) {
+  return convolution.groups > 1 && Known(inputs == 1 && outputs == convolution.groups);
+}
 
 Value BuildLayer(LayerOperands operands) {
   const Value filter = operands.filter;

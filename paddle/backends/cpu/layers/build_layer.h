@@ -18,6 +18,15 @@ struct LayerOperands {
   int64_t row_spread = 1;
 };
 
+// For a 1 x 1 filter, with no bias yet.
+LayerOperands Pointwise(Value image, Value filter);
+
+// The right operand of a product, which is one matrix, as such a filter.
+Value FilterOf(const prim::MatMul& product, Value b);
+
+// Whether each channel is a group, given the filter's inputs in one group and its outputs in all.
+bool IsDepthwise(const prim::Convolution& convolution, Dim inputs, Dim outputs);
+
 // Chooses a method, and adds the nodes that prepare the weights for it.
 Value BuildLayer(LayerOperands operands);
 

@@ -1,6 +1,7 @@
 #include "paddle/backends/cpu/layers/depthwise.h"
 
 #include "paddle/backends/cpu/layers/partial_sums.h"
+#include "paddle/backends/cpu/shared_work.h"
 
 // Layers with a group for each channel, a row of the result at a time.
 
@@ -9,11 +10,12 @@ namespace {
 
 int64_t RowCount(const ConvolutionShape& shape) { return shape.batch * shape.y.result; }
 
-int PartsOf(const ConvolutionShape& shape) {
+double CyclesOf(const ConvolutionShape& shape) {
   const int64_t vectors = CeilDiv(shape.groups, CurrentVectorRoutines().float32.lanes);
-  return PartsFor(static_cast<double>(RowCount(shape) * shape.x.result * shape.taps() * vectors),
-                  RowCount(shape));
+  return static_cast<double>(RowCount(shape) * shape.x.result * shape.taps() * vectors);
 }
+
+int PartsOf(const ConvolutionShape& shape) { return PartsFor(CyclesOf(shape), RowCount(shape)); }
 
 // `spread` is the Layer's row_spread.
 DepthwiseRow RowOf(const ConvolutionShape& shape, const float* images, int64_t row,
@@ -53,9 +55,10 @@ void ComputeDepthwise(const BoundLayer& layer, const LayerMemory& memory, Range 
 
 Kernel BindDepthwiseLayer(const BoundNode& node) {
   const BoundLayer layer(node);
-  return {[layer, parts = PartsOf(layer.shape)](const Buffers& buffers) {
-    RunParts(parts, [&](int part) {
-      ComputeDepthwise(layer, layer.MemoryIn(buffers), PartOf(RowCount(layer.shape), part, parts));
+  return {[layer, parts = PartsOf(layer.shape),
+           cycles = CyclesOf(layer.shape)](const Buffers& buffers) {
+    ShareRuns(parts, RowCount(layer.shape), cycles, [&](int /*part*/, Range rows) {
+      ComputeDepthwise(layer, layer.MemoryIn(buffers), rows);
     });
   }};
 }

@@ -9,6 +9,11 @@ namespace {
 constexpr int64_t kWholeTiles = 24;  // A multiple of every tile's height.
 constexpr int64_t kBlockRows = 4 * kWholeTiles;
 
+// That of the fewest nearly equal blocks.
+int64_t BlockHeight(int64_t rows) {
+  return rows == 0 ? kWholeTiles : RoundUp(CeilDiv(rows, CeilDiv(rows, kBlockRows)), kWholeTiles);
+}
+
 std::vector<Segment> WindowTerms(const ConvolutionShape& shape) {
   const WindowAxis &y = shape.y, &x = shape.x;
   const int64_t channels = shape.image_channels;
@@ -48,8 +53,7 @@ void DirectLayer::Compute(const LayerMemory& memory, Range pixels, int piece) co
   const int64_t stride = shape_.result_channels * shape_.groups;
   std::array<int64_t, kBlockRows> windows;
   for (int64_t rows = 0; pixels.size() > 0; pixels.begin += rows) {
-    const int64_t even_share = CeilDiv(pixels.size(), CeilDiv(pixels.size(), kBlockRows));
-    rows = std::min(pixels.size(), RoundUp(even_share, kWholeTiles));
+    rows = std::min(pixels.size(), BlockHeight(pixels.size()));
     FindWindows({pixels.begin, pixels.begin + rows}, memory.image_start, windows.data());
     for (int64_t group = 0; group < shape_.groups; ++group) {
       const int64_t channel = group * shape_.result_channels;
@@ -74,14 +78,11 @@ Kernel BindDirectLayer(const BoundNode& node) {
   // Fetching the weights takes as long as a few more pixels would.
   const double cycles = shape.Cycles(layer.lanes) +
                         0.5 * static_cast<double>(NumElements(node.inputs[Layer::kWeights]));
-  const Grid grid =
-      ChooseGrid(PartsFor(cycles, INT32_MAX), pixels, kRowUnit, shape.result_channels);
-  return {[=, direct = DirectLayer(layer, grid.across)](const Buffers& buffers) {
-    RunParts(grid.down * grid.across, [&](int part) {
-      const Range units = PartOf(CeilDiv(pixels, kRowUnit), part / grid.across, grid.down);
-      direct.Compute(layer.MemoryIn(buffers),
-                     {units.begin * kRowUnit, std::min(units.end * kRowUnit, pixels)},
-                     part % grid.across);
+  const Grid grid(cycles, pixels, kRowUnit, shape.result_channels);
+  const int64_t height = BlockHeight(grid.most_rows());
+  return {[=, direct = DirectLayer(layer, grid.across())](const Buffers& buffers) {
+    grid.Run(CeilDiv(grid.most_rows(), height), height, [&](int /*part*/, Range rows, int piece) {
+      direct.Compute(layer.MemoryIn(buffers), rows, piece);
     });
   }};
 }

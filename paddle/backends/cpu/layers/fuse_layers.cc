@@ -15,6 +15,7 @@ struct Match {
   Value (*build)(const Node&, const Sequel&) = nullptr;
   Value weights;
   bool may_add = true;
+  bool takes_only_bias = false;
 };
 
 bool TilesResult(const Node& node, const prim::Convolution& convolution) {
@@ -59,23 +60,18 @@ void Absorb(const Sequel& sequel, LayerOperands& layer) {
   layer.activation = sequel.activation;
 }
 
-LayerOperands Pointwise(Value image, Value filter) {
-  LayerOperands layer = {.image = image,
-                         .filter = filter,
-                         .padding = {0, 0},
-                         .result_size = {image.dim(1), image.dim(2)}};
-  layer.convolution.strides = layer.convolution.dilations = {1, 1};
-  return layer;
-}
-
 Value BuildProduct(const Node& node, const Sequel& sequel) {
   const Value a = node.inputs[0];
-  Value b = Reshape(node.inputs[1], {1, 1, node.inputs[1].dim(-2), node.inputs[1].dim(-1)});
-  if (node.As<prim::MatMul>()->transpose_b) b = Transpose(b, {0, 1, 3, 2});
   LayerOperands layer =
-      Pointwise(Reshape(a, {1, 1, refluid::Product(a.shape(), 0, a.rank() - 1), a.dim(-1)}), b);
+      Pointwise(Reshape(a, {1, 1, refluid::Product(a.shape(), 0, a.rank() - 1), a.dim(-1)}),
+                FilterOf(*node.As<prim::MatMul>(), node.inputs[1]));
   Absorb(sequel, layer);
   return BuildLayer(layer);
+}
+
+Value BuildBiasedProduct(const Node& node, const Sequel& sequel) {
+  return Emit(BiasedMatMul(*node.As<prim::MatMul>()),
+              {node.inputs[0], node.inputs[1], sequel.channel_steps[0].value()}, node.outputs[0]);
 }
 
 Value BuildConvolution(const Node& node, const Sequel& sequel) {
@@ -140,20 +136,21 @@ bool HasFloatWork(const Node& node) {
 }
 
 Match MatchProduct(const Node& node, ConstantValues& constants) {
-  // Weights that change are better packed a block at a time, as the plain kernel does.
   const Value b = node.inputs[1];
+  if (b.dtype() != DType::kFloat32) return {};
+  // Weights that change are better packed a block at a time, as the plain kernel does.
   const bool suits = !node.As<prim::MatMul>()->transpose_a && constants.Has(b) &&
-                     !constants.Has(node.inputs[0]) && b.dtype() == DType::kFloat32 &&
+                     !constants.Has(node.inputs[0]) &&
                      Known(b.size() > 0 && b.size() == b.dim(-2) * b.dim(-1));
-  return suits ? Match{BuildProduct, b} : Match{};
+  return suits ? Match{BuildProduct, b}
+               : Match{.build = BuildBiasedProduct, .takes_only_bias = true};
 }
 
 Match MatchConvolution(const Node& node) {
   const auto& convolution = *node.As<prim::Convolution>();
   if (convolution.computes == prim::Convolution::kFilter || !HasFloatWork(node)) return {};
   const Value filter = node.inputs[convolution.computes == prim::Convolution::kResult ? 1 : 0];
-  const bool depthwise =
-      convolution.groups > 1 && Known(filter.dim(0) * filter.dim(1) == convolution.groups);
+  const bool depthwise = IsDepthwise(convolution, filter.dim(1), filter.dim(0));
   if (convolution.computes == prim::Convolution::kResult)
     return {BuildConvolution, filter, !depthwise};
 
@@ -190,7 +187,11 @@ void FuseLayers(Graph& graph) {
                                                                    : Match();
     if (match.build == nullptr) continue;
     if (!finder) finder.emplace(graph, constants);
-    const Sequel sequel = finder->Take(node->output(), constants.Has(match.weights), match.may_add);
+    const Sequel sequel =
+        match.takes_only_bias
+            ? finder->TakeBias(node->output())
+            : finder->Take(node->output(), constants.Has(match.weights), match.may_add);
+    if (match.takes_only_bias && sequel.channel_steps.empty()) continue;
     ending_at.emplace(sequel.result.node(), Fusion{node, match, sequel});
   }
 

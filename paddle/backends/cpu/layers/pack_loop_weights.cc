@@ -65,19 +65,16 @@ Values PackProduct(Node& node, const RepeatedBody& body, Graph& outer) {
   const Value weights = body.Outside(b);
   if (!weights || b.rank() != 2 || !Known(b.size() > 0 && b.size() == weights.size())) return {};
 
-  LayerOperands operands = {
-      .image = Reshape(a, {a.dim(0), 1, 1, a.dim(1)}), .padding = {0, 0}, .result_size = {1, 1}};
-  operands.convolution.strides = operands.convolution.dilations = {1, 1};
+  const Value image = Reshape(a, {a.dim(0), 1, 1, a.dim(1)});
   const Node* layer = nullptr;
   {
     const Graph::Building building(outer);
     outer.set_origin(node.origin);
-    const Value matrix = Reshape(weights, {1, 1, b.dim(0), b.dim(1)});
-    operands.filter = product->transpose_b ? Transpose(matrix, {0, 1, 3, 2}) : matrix;
+    LayerOperands operands = Pointwise(image, FilterOf(*product, Reshape(weights, b.shape())));
     operands.bias = Full({operands.filter.dim(3)}, 0, DType::kFloat32);
     layer = BuildLayer(operands).node();
   }
-  const Values inputs = {operands.image, body.Capture(layer->inputs[Layer::kWeights]),
+  const Values inputs = {image, body.Capture(layer->inputs[Layer::kWeights]),
                          body.Capture(layer->inputs[Layer::kBias])};
   Node& inside = body.graph()->Add(layer->primitive, inputs, layer->outputs, layer->sizes);
   return {Reshape(inside.output(), node.output().shape())};

@@ -4,6 +4,7 @@
 
 #include "paddle/backends/cpu/cache.h"
 #include "paddle/backends/cpu/layers/primitives.h"
+#include "paddle/backends/cpu/shared_work.h"
 
 namespace refluid::cpu {
 
@@ -82,11 +83,12 @@ void PanelSweep::Multiply(const Block& block) const {
   }
 }
 
-Grid ChooseGrid(int parts, int64_t rows, int64_t row_unit, int64_t columns) {
+Grid::Grid(double cycles, int64_t rows, int64_t row_unit, int64_t columns)
+    : cycles_(cycles), rows_(rows), row_unit_(row_unit) {
   constexpr int64_t kRereadCost = 16;  // Of a row of A, in columns.
   constexpr int64_t kFetchCost = 8;    // Of a column of weights, in rows.
   const std::vector<int64_t> edges = PanelEdges(*CurrentVectorRoutines().layers, columns);
-  Grid best = {parts, 1};
+  const int parts = PartsFor(cycles, INT32_MAX);
   int64_t least = INT64_MAX;
   for (int across = 1; across <= parts && across < edges.size(); ++across) {
     if (parts % across != 0) continue;
@@ -94,9 +96,21 @@ Grid ChooseGrid(int parts, int64_t rows, int64_t row_unit, int64_t columns) {
     const int64_t height = CeilDiv(CeilDiv(rows, row_unit), down) * row_unit;
     const int64_t width = *std::ranges::lower_bound(edges, CeilDiv(columns, across));
     const int64_t work = (height + kFetchCost) * (width + (across > 1 ? kRereadCost : 0));
-    if (work < least) std::tie(least, best) = std::pair(work, Grid{down, across});
+    if (work < least) std::tie(least, down_, across_) = std::tuple(work, down, across);
   }
-  return best;
+}
+
+void Grid::Run(int64_t blocks, int64_t height, FunctionRef<void(int, Range, int)> task) const {
+  ShareRuns(parts(), parts() * blocks, cycles_, [&](int part, Range run) {
+    for (int64_t index = run.begin; index < run.end; ++index) {
+      const int piece = static_cast<int>(index / blocks);
+      const Range units = PartOf(CeilDiv(rows_, row_unit_), piece / across_, down_);
+      const int64_t begin = units.begin * row_unit_ + index % blocks * height;
+      int64_t end = std::min(units.end * row_unit_, rows_);
+      if (index % blocks + 1 < blocks) end = std::min(end, begin + height);
+      if (begin < end) task(part, {begin, end}, piece % across_);
+    }
+  });
 }
 
 Kernel BindPackPanels(const BoundNode& node) {

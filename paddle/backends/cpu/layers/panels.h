@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "paddle/backends/cpu/vector/layer_routines.h"
+#include "paddle/tensor/shape.h"
 
 namespace refluid::cpu {
 
@@ -54,12 +55,25 @@ class PanelSweep {
 };
 
 // How `parts` threads share a product: `down` runs of rows by `across` runs of panels.
-struct Grid {
-  int down;
-  int across;
-};
+class Grid {
+ public:
+  // `row_unit` rows stay together.
+  Grid(double cycles, int64_t rows, int64_t row_unit, int64_t columns);
 
-// `row_unit` rows stay together.
-Grid ChooseGrid(int parts, int64_t rows, int64_t row_unit, int64_t columns);
+  int parts() const { return down_ * across_; }
+  int across() const { return across_; }
+  int64_t most_rows() const { return CeilDiv(CeilDiv(rows_, row_unit_), down_) * row_unit_; }
+
+  // Calls task(part, rows, the run of panels) for `blocks` blocks of each run of rows. All but the
+  // last have `height` rows.
+  void Run(int64_t blocks, int64_t height, FunctionRef<void(int, Range, int)> task) const;
+
+ private:
+  double cycles_;
+  int64_t rows_;
+  int64_t row_unit_;
+  int down_ = 1;
+  int across_ = 1;
+};
 
 }  // namespace refluid::cpu

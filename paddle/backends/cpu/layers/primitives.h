@@ -16,6 +16,12 @@ struct PackPanels : Primitive {
   int64_t lanes;
 };
 
+// (a, b, bias[columns]) -> a b + bias, for weights that change.
+struct BiasedMatMul : prim::MatMul {
+  explicit BiasedMatMul(const prim::MatMul& plain) : prim::MatMul(plain) {}
+  std::string_view name() const override { return "biased_matmul"; }
+};
+
 // (image) -> the channels-last image among zeros. Its sizes are the padding (top, left).
 struct PadImage : Primitive {
   explicit PadImage(bool is_planar) : channels_first(is_planar) {}

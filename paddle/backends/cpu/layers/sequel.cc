@@ -125,6 +125,17 @@ void SequelFinder::TakeGate(Sequel& sequel) const {
   sequel.activation.kind = Activation::kGate;
 }
 
+Sequel SequelFinder::TakeBias(Value product) {
+  const Use use = NextMap(product);
+  if (use.node == nullptr || FunctionOf(use) != kAdd) return {.result = product};
+  const Value bias = use.Other().value();
+  if (bias.rank() == 0 || !Known(bias.size() == bias.dim(-1) && bias.size() == product.dim(-1))) {
+    return {.result = product};
+  }
+  taken_sums_.insert(use.node);
+  return {.channel_steps = {use.Other()}, .result = use.node->output()};
+}
+
 Sequel SequelFinder::Take(Value product, bool constant_weights, bool may_add) {
   Sequel sequel = {.result = product};
   Use use = NextMap(product);

@@ -27,6 +27,9 @@ class SequelFinder {
   // The channels are the last axis. If the weights are constant, they stay so.
   Sequel Take(Value product, bool constant_weights, bool may_add);
 
+  // A sequel of one step that adds a number to each channel, or else of none.
+  Sequel TakeBias(Value product);
+
  private:
   // A clipped linear function of a value.
   struct Ramp;

@@ -82,27 +82,24 @@ class WinogradLayer {
         out_(layer_.shape.result_channels),
         matrix_size_(node.inputs[Layer::kWeights][1]),
         patch_stride_(PlaneStride(kMaxTiles * in_)),
-        tile_stride_(PlaneStride(kMaxTiles * out_)) {
-    const int parts = PartsFor(layer_.shape.Cycles(layer_.lanes) / 3, INT32_MAX);
-    grid_ = ChooseGrid(parts, tiling_.count(), 1, out_);
+        tile_stride_(PlaneStride(kMaxTiles * out_)),
+        grid_(layer_.shape.Cycles(layer_.lanes) / 3, tiling_.count(), 1, out_) {
     const Segment all = {0, 0, in_};
-    for (int piece = 0; piece < grid_.across; ++piece) {
-      sweeps_.emplace_back(layer_.routines, std::span(&all, 1), out_, piece, grid_.across);
+    for (int piece = 0; piece < grid_.across(); ++piece) {
+      sweeps_.emplace_back(layer_.routines, std::span(&all, 1), out_, piece, grid_.across());
     }
     for (int64_t tile = 0; tile < kMaxTiles; ++tile) rows_.push_back(tile * in_);
-    patch_planes_ = layout_.Add<float>(kPlanes * patch_stride_, parts);
-    tile_planes_ = layout_.Add<float>(kPlanes * tile_stride_, parts);
+    patch_planes_ = layout_.Add<float>(kPlanes * patch_stride_, grid_.parts());
+    tile_planes_ = layout_.Add<float>(kPlanes * tile_stride_, grid_.parts());
   }
 
   Workspace workspace() const { return layout_.workspace(); }
 
   void operator()(const Buffers& buffers) const {
-    RunParts(grid_.down * grid_.across, [&](int part) {
-      const Range mine = PartOf(tiling_.count(), part / grid_.across, grid_.down);
-      for (int64_t tile = mine.begin, count = 0; tile < mine.end; tile += count) {
-        count = mine.end - tile <= kMaxTiles ? mine.end - tile : kUsualTiles;
-        ConvolveBlock(buffers, part, {tile, tile + count});
-      }
+    const int64_t blocks =
+        1 + CeilDiv(std::max<int64_t>(grid_.most_rows() - kMaxTiles, 0), kUsualTiles);
+    grid_.Run(blocks, kUsualTiles, [&](int part, Range tiles, int piece) {
+      ConvolveBlock(buffers, part, tiles, sweeps_[piece]);
     });
   }
 
@@ -128,8 +125,7 @@ class WinogradLayer {
          .epilogue = layer_.MemoryIn(buffers).epilogue.At(at, channels.begin)});
   }
 
-  void ConvolveBlock(const Buffers& buffers, int part, Range tiles) const {
-    const PanelSweep& sweep = sweeps_[part % grid_.across];
+  void ConvolveBlock(const Buffers& buffers, int part, Range tiles, const PanelSweep& sweep) const {
     float* const patch_planes = patch_planes_.In(buffers, part);
     float* const tile_planes = tile_planes_.In(buffers, part);
     const float* const weights = buffers.in<float>(Layer::kWeights);
@@ -158,7 +154,7 @@ class WinogradLayer {
   int64_t matrix_size_;
   int64_t patch_stride_;
   int64_t tile_stride_;
-  Grid grid_ = {};
+  Grid grid_;
   std::vector<PanelSweep> sweeps_;
   std::vector<int64_t> rows_;
   WorkspaceLayout layout_;

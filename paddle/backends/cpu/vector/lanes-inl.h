@@ -26,3 +26,13 @@ HWY_INLINE V Clip(V x, V low, V high) {
   return hn::IfThenElse(hn::Lt(x, low), low, hn::IfThenElse(hn::Gt(x, high), high, x));
 #endif
 }
+
+// Calls body(0) ... body(kCount - 1). Unless these are unrolled, g++ -O2 keeps arrays of vectors
+// in memory.
+template <int kCount, typename Body>
+HWY_INLINE void Unrolled(const Body& body) {
+#pragma GCC unroll 32
+  for (int i = 0; i < kCount; ++i) body(i);
+}
+
+#define REFLUID_INLINED HWY_ATTR __attribute__((always_inline))

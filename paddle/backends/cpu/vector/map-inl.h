@@ -120,6 +120,11 @@ HWY_INLINE auto LoadBytesAsFloats(D d, const void* from, int64_t i) {
   }
 }
 
+template <class D>
+HWY_INLINE auto LoadBytesAsMask(D d, const void* from, int64_t i) {
+  return hn::Gt(LoadBytesAsFloats(d, from, i), hn::Zero(d));
+}
+
 void BytesToFloats(const void* a, const void* /*b*/, const void* /*c*/, void* out, int64_t count) {
   ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
     hn::StoreU(LoadBytesAsFloats(d, a, i), d, static_cast<float*>(out) + i);
@@ -128,7 +133,7 @@ void BytesToFloats(const void* a, const void* /*b*/, const void* /*c*/, void* ou
 
 void SelectFloats(const void* condition, const void* a, const void* b, void* out, int64_t count) {
   ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
-    const auto chosen = hn::IfThenElse(hn::Gt(LoadBytesAsFloats(d, condition, i), hn::Zero(d)),
+    const auto chosen = hn::IfThenElse(LoadBytesAsMask(d, condition, i),
                                        hn::LoadU(d, static_cast<const float*>(a) + i),
                                        hn::LoadU(d, static_cast<const float*>(b) + i));
     hn::StoreU(chosen, d, static_cast<float*>(out) + i);
@@ -152,41 +157,6 @@ MapRoutine FindMap(MapFunction function, DType operand, DType result) {
   return FindAmong<float, kNegate, kAbs, kRelu, kSqrt, kExp, kLog, kTanh, kErf, kSigmoid, kAdd,
                    kSubtract, kMultiply, kDivide, kDivideOrZero, kMaximum, kMinimum, kWherePositive,
                    kMultiplyAdd>(function);
-}
-
-template <MapFunction kFirst, MapFunction kSecond, bool kSwapped>
-void MapPair(const void* a, const void* b, const void* c, void* out, int64_t count) {
-  ForEachVector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
-    const auto other = Loader(d, c, i);
-    const auto inner = [&]() HWY_ATTR {
-      return Apply<kFirst>(d, Loader(d, a, i)(), Loader(d, b, i), other);
-    };
-    hn::StoreU(kSwapped ? Apply<kSecond>(d, other(), inner, other)
-                        : Apply<kSecond>(d, inner(), other, other),
-               d, static_cast<float*>(out) + i);
-  });
-}
-
-template <MapFunction kFirst, MapFunction... kSeconds>
-MapRoutine FindSecond(MapFunction second, bool swapped) {
-  MapRoutine found = nullptr;
-  ((found = second != kSeconds ? found
-            : swapped          ? MapPair<kFirst, kSeconds, true>
-                               : MapPair<kFirst, kSeconds, false>),
-   ...);
-  return found;
-}
-
-// The pairs that optimizers, norms and residual sums are made of.
-MapRoutine FindPair(MapFunction first, MapFunction second, bool swapped) {
-  using enum MapFunction;
-  if (first == kAdd) return FindSecond<kAdd, kMultiply, kRelu, kWherePositive>(second, swapped);
-  if (first == kSubtract) return FindSecond<kSubtract, kMultiply, kWherePositive>(second, swapped);
-  if (first == kMultiply) return FindSecond<kMultiply, kMultiply, kSubtract>(second, swapped);
-  if (first == kDivide) return FindSecond<kDivide, kMultiply>(second, swapped);
-  if (first == kMaximum) return FindSecond<kMaximum, kMinimum>(second, swapped);
-  if (first == kSqrt) return FindSecond<kSqrt, kAdd>(second, swapped);
-  return nullptr;
 }
 
 // Halving keeps the rounding error logarithmic in the count.

@@ -68,7 +68,6 @@ HWY_NOINLINE void MultiplyRows(const PanelProduct& p, int64_t row = 0) {
 }
 
 void MultiplyPanel(const PanelProduct& p) {
-  if (p.columns <= kFloats) return MultiplyRows<1>(p);
-  if (p.columns <= 2 * kFloats) return MultiplyRows<2>(p);
-  MultiplyRows<3>(p);
+  WithPanelVectors(CeilDiv(p.columns, kFloats),
+                   [&](auto vectors) HWY_ATTR { MultiplyRows<vectors>(p); });
 }

@@ -39,13 +39,14 @@ HWY_INLINE void PackPanel(const Packing<T>& p, Range rows, int64_t column, int64
   const int64_t used = std::min(width, p.columns - column);
   const T* from = p.b + rows.begin * p.row_stride + column * p.column_stride;
   T* to = p.packed_b + column * p.depth + (p.first_row + rows.begin) * width;
-  if (p.column_stride == 1 && used == width && width > kLanes<T>) {
-    const auto copy = [&](int64_t i) HWY_ATTR { hn::StoreU(hn::LoadU(d, from + i), d, to + i); };
-    for (int64_t left = rows.size(); left > 0; --left, from += p.row_stride, to += width) {
-      copy(0);
-      copy(kLanes<T>);
-      if (width > 2 * kLanes<T>) copy(2 * kLanes<T>);
-    }
+  if (p.column_stride == 1 && used == width) {
+    WithPanelVectors(width / kLanes<T>, [&](auto vectors) REFLUID_INLINED {
+      for (int64_t left = rows.size(); left > 0; --left, from += p.row_stride, to += width) {
+        Unrolled<vectors>([&](int v) REFLUID_INLINED {
+          hn::StoreU(hn::LoadU(d, from + v * kLanes<T>), d, to + v * kLanes<T>);
+        });
+      }
+    });
     return;
   }
 #if HWY_TARGET != HWY_SCALAR
@@ -113,7 +114,9 @@ HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
   Unrolled<kRows>([&](int r) REFLUID_INLINED {
     a[r] = p.a + p.a_rows[row + r];
     Prefetch(Rows<T>{p.c + p.c_rows[row + r] + column, 0, 1, kVectors * kLanes<T>});
-    Unrolled<kVectors>([&](int v) REFLUID_INLINED { sums[r][v] = hn::Zero(d); });
+    Unrolled<kVectors>([&](int v) REFLUID_INLINED {
+      sums[r][v] = p.bias == nullptr ? hn::Zero(d) : hn::LoadU(d, p.bias + column + v * kLanes<T>);
+    });
   });
   SumTile(sums, a, p.a_step, p.segments, p.packed_b + column * p.depth, [] {});
 
@@ -122,7 +125,7 @@ HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
     T* c = p.c + p.c_rows[row + r] + column;
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) {
       StoreSum(sums[r][v], c + v * kLanes<T>, v + 1 < kVectors ? kLanes<T> : last_count,
                accumulate);
@@ -144,13 +147,13 @@ template <typename T>
 void Multiply(const Product<T>& p) {
   // A multiple of every tile's height, and few enough rows of A to stay cached across the panels.
   constexpr int64_t kBlockRows = 72;
+
   for (int64_t row = 0; row < p.rows; row += kBlockRows) {
     const Range rows = {row, std::min(row + kBlockRows, p.rows)};
     for (int64_t column = 0; column < p.columns;) {
       const int vectors = PanelVectors<T>(p.columns - column);
-      if (vectors == 1) MultiplyPanel<T, 1>(p, rows, column);
-      if (vectors == 2) MultiplyPanel<T, 2>(p, rows, column);
-      if (vectors == 3) MultiplyPanel<T, 3>(p, rows, column);
+      WithPanelVectors(vectors,
+                       [&](auto count) HWY_ATTR { MultiplyPanel<T, count>(p, rows, column); });
       column += vectors * kLanes<T>;
     }
   }

@@ -27,6 +27,8 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 #include "paddle/backends/cpu/vector/lanes-inl.h"
 #include "paddle/backends/cpu/vector/map-inl.h"
+#include "paddle/backends/cpu/vector/loop-inl.h"
+#include "paddle/backends/cpu/vector/moments-inl.h"
 #include "paddle/backends/cpu/vector/pool-inl.h"
 #include "paddle/backends/cpu/vector/tile-inl.h"
 #include "paddle/backends/cpu/vector/product-inl.h"
@@ -35,8 +37,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T>
 constexpr TypedRoutines<T> kTyped = {kLanes<T>, Pack<T>, Multiply<T>, MaxPool<T>, kRows<T>};
-constexpr VectorRoutines kRoutines = {FindMap,       FindPair,       Sum,
-                                      kTyped<float>, kTyped<double>, &kLayerRoutines};
+constexpr VectorRoutines kRoutines = {
+    FindMap, RunLoop, Sum, MomentsOfColumns, kTyped<float>, kTyped<double>, &kLayerRoutines};
 
 }  // namespace
 }  // namespace refluid::cpu::HWY_NAMESPACE

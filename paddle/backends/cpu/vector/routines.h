@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "paddle/backends/cpu/map_routine.h"
+#include "paddle/backends/cpu/vector/loop_instruction.h"
 #include "paddle/backends/cpu/vector/rows.h"
 #include "paddle/base/thread_pool.h"
 
@@ -45,6 +46,7 @@ struct Product {
   int64_t rows;
   int64_t columns;
   bool accumulate;
+  const T* bias = nullptr;  // For each column, and on to a whole vector.
 };
 
 // Some rows of B, to be packed as rows [first_row, first_row + rows) of a matrix of `depth` rows.
@@ -90,9 +92,10 @@ struct LayerRoutines;
 struct VectorRoutines {
   // Null where there is only the scalar routine.
   MapRoutine (*find_map)(MapFunction function, DType operand, DType result);
-  // float32 second(first(a, b), c), or second(c, first(a, b)) if `swapped`. Null for most pairs.
-  MapRoutine (*find_pair)(MapFunction first, MapFunction second, bool swapped);
+  void (*run_loop)(std::span<const LoopInstruction>, const Slot*, int64_t count);
   float (*sum)(const float* x, int64_t count);
+  // Each column's mean, and the sum of its squared distances from that. The width is whole vectors.
+  void (*column_moments)(const Rows<float>&, float* means, float* squares);
   TypedRoutines<float> float32;
   TypedRoutines<double> float64;
   const LayerRoutines* layers;

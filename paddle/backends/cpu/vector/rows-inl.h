@@ -35,13 +35,14 @@ template <class D, class V, typename T>
 HWY_INLINE V Masked(D d, V x, const bool* keep, int64_t i, T scale) {
   const V scaled = hn::Mul(x, hn::Set(d, scale));
   if (keep == nullptr) return scaled;
-  return hn::IfThenElseZero(hn::Gt(LoadBytesAsFloats(d, keep, i), hn::Zero(d)), scaled);
+  return hn::IfThenElseZero(LoadBytesAsMask(d, keep, i), scaled);
 }
 
 template <typename T>
 HWY_NOINLINE Normalizer<T> Exponentiate(const T* x, T* out, int64_t count) {
   const T max = MaxOf(x, count);
   const T sum = SumOver<T>(count, [=](auto d, int64_t i) HWY_ATTR {
+    __builtin_prefetch(x + count + i, 0, 2);  // The next row usually follows.
     const auto shifted = hn::Sub(hn::LoadU(d, x + i), hn::Set(d, max));
     const auto exponential = SafeExp(d, shifted);
     hn::StoreU(exponential, d, out + i);

@@ -1,31 +1,32 @@
 // Included once for each vector level. The core of every matrix product.
 //
-// B is packed into panels of one to three vectors' width, each with its rows end to end. A tile of
-// C stays in twelve registers while it sums broadcast elements of A times rows of one panel.
+// B is packed into panels of a few vectors' width, each with its rows end to end. A tile of C stays
+// in three quarters of the registers while it sums broadcast elements of A times rows of one panel.
 
-constexpr int TileRows(int vectors) { return vectors == 1 ? 8 : 12 / vectors; }
+constexpr int kTileVectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 12 : 24;
+constexpr int kMaxPanelVectors = kTileVectors == 12 ? 3 : 4;
+
+// Each row of A takes a general register.
+constexpr int TileRows(int vectors) { return std::min(kTileVectors / vectors, 8); }
 
 // The height to go on with once fewer than `rows` are left.
 constexpr int NextTileRows(int rows) { return rows > 4 ? 4 : rows - 1; }
 
-// Three vectors make the tile of fewest instructions, but the widest would overflow the L1 cache.
-// No panel is left with one.
+// Three vectors make the tile that loads least. No panel is left with one.
 template <typename T>
 int PanelVectors(int64_t columns_left) {
   const int64_t vectors = CeilDiv(columns_left, kLanes<T>);
-  if (vectors <= 3) return static_cast<int>(vectors);
-  return vectors == 4 || kLanes<T> * sizeof(T) > 32 ? 2 : 3;
+  if (vectors <= kMaxPanelVectors) return static_cast<int>(vectors);
+  if (kMaxPanelVectors == 4) return vectors == 5 || vectors % 3 == 0 ? 3 : 4;
+  return vectors == 4 ? 2 : 3;
 }
 
-// Calls body(0) ... body(kCount - 1). Unless these are unrolled, g++ -O2 keeps arrays of vectors
-// in memory.
-template <int kCount, typename Body>
-HWY_INLINE void Unrolled(const Body& body) {
-#pragma GCC unroll 32
-  for (int i = 0; i < kCount; ++i) body(i);
+// Calls `body` with the number of a panel's vectors as a constant.
+template <int kVectors = kMaxPanelVectors, typename Body>
+HWY_INLINE void WithPanelVectors(int64_t vectors, const Body& body) {
+  if (vectors == kVectors) return body(std::integral_constant<int, kVectors>());
+  if constexpr (kVectors > 1) WithPanelVectors<kVectors - 1>(vectors, body);
 }
-
-#define REFLUID_INLINED HWY_ATTR __attribute__((always_inline))
 
 constexpr int kTermsPerRound = 4;
 
@@ -38,7 +39,12 @@ HWY_INLINE void SumTile(V (&sums)[kRows][kVectors], const T* const (&a)[kRows], 
   constexpr int64_t kWidth = kVectors * kLanes<T>;
   const auto add_term = [&](int64_t k, const T* b) REFLUID_INLINED {
     V right[kVectors];
-    Unrolled<kVectors>([&](int v) REFLUID_INLINED { right[v] = hn::LoadU(d, b + v * kLanes<T>); });
+    Unrolled<kVectors>([&](int v) REFLUID_INLINED {
+      right[v] = hn::LoadU(d, b + v * kLanes<T>);
+      // With a cache line in each vector, the processor's own prefetching falls behind.
+      if constexpr (sizeof(V) == 64 && kVectors > 2)
+        __builtin_prefetch(b + 8 * kWidth + v * kLanes<T>);
+    });
     Unrolled<kRows>([&](int r) REFLUID_INLINED {
       const V left = hn::Set(d, a[r][k]);
       Unrolled<kVectors>(
@@ -51,7 +57,7 @@ HWY_INLINE void SumTile(V (&sums)[kRows][kVectors], const T* const (&a)[kRows], 
     const T* const end = b + segment.length * kWidth;
     int64_t k = segment.a;
     // When another thread shares the core, the count of instructions sets the speed.
-    if constexpr (kRows * kVectors == 12) {
+    if constexpr (kRows == TileRows(kVectors)) {
       for (const T* stop = end - segment.length % kTermsPerRound * kWidth; b != stop;) {
         each_round();
 #pragma GCC unroll 4
