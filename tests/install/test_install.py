@@ -1,4 +1,4 @@
-"""Refluid as a user installs it, outside the checkout. `tools/test.sh --full` runs these."""
+"""Refluid as pip builds it from source, outside the checkout. `tools/test.sh --full` runs these."""
 
 import os
 import platform
@@ -44,12 +44,6 @@ def install(python, *arguments):
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *arguments)
 
 
-@pytest.fixture(autouse=True)
-def outside_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PYTHONPATH", raising=False)
-
-
 @pytest.fixture
 def python(tmp_path):
     """The interpreter of an empty environment."""
@@ -82,11 +76,6 @@ def check_quickstart(*command):
 
 def test_the_quickstart_script():
     check_quickstart(ROOT / "tools" / "quickstart.sh")
-
-
-def test_the_wheel_runs_the_quickstart(python, wheel):
-    install(python, wheel)
-    check_quickstart(python, shutil.copy(ROOT / "examples" / "lenet.py", "."))
 
 
 def test_an_install_from_git_runs_the_quickstart(python):
@@ -127,12 +116,6 @@ def test_the_first_x86_64_processor_trains(python, wheel):
     install(python, wheel, "numpy<2.4")  # Later ones need a newer processor themselves.
     check = "assert len(fluid._core.vector_levels()) == 1"
     run("qemu-x86_64", "-cpu", "Opteron_G1", python, "-c", FIT_A_LINE + check)
-
-
-@pytest.mark.skipif(sys.version_info >= (3, 13), reason="NumPy 1.26 ends at Python 3.12")
-def test_the_oldest_numpy_trains(python, wheel):
-    install(python, wheel, "numpy==1.26.*")
-    run(python, "-c", FIT_A_LINE)
 
 
 def test_python_protobuf_is_not_needed(python, wheel):

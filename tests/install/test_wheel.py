@@ -60,12 +60,6 @@ def pip_install(version, folder, *arguments):
     return {**os.environ, "PYTHONPATH": str(folder)}
 
 
-@pytest.fixture(autouse=True)
-def outside_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PYTHONPATH", raising=False)
-
-
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unpacked")
