@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "paddle/base/flags.h"
@@ -20,6 +21,13 @@ struct Pass {
   bool is_required = false;
   bool applies = true;
 };
+
+// A body with a wrong size fails as soon as it starts. Its nodes need not make sense, so no pass
+// may compute with them.
+bool CannotRun(const Graph& graph) {
+  return std::ranges::any_of(graph.size_checks,
+                             [](const SizeCheck& check) { return check.holds.hint() == 0; });
+}
 
 }  // namespace
 
@@ -56,9 +64,10 @@ void Optimize(Graph& graph, const Backend& backend, const Engine* engine) {
     std::istringstream lines(ToString(graph));
     for (std::string line; std::getline(lines, line);) LOG(INFO) << line;
   };
+  const bool optimizes = flags.graph_passes && !CannotRun(graph);
   log("lowering");
   for (const auto& [name, run, is_required, applies] : passes) {
-    if (!applies || (!is_required && !flags.graph_passes)) continue;
+    if (!applies || (!is_required && !optimizes)) continue;
     run(graph);
     log(name);
   }

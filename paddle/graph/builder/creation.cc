@@ -52,7 +52,8 @@ std::optional<Dims> SymbolicElements(Value value, int depth) {
   const Node& node = *StorageOf(value).node();
   const Dim count = value.size();
   const bool wide = value.dtype() == DType::kInt32 || value.dtype() == DType::kInt64;
-  if (++depth > kMaxDepth || !wide || !count.is_constant() || count.constant() > kMaxCount) {
+  if (++depth > kMaxDepth || !wide || !count.is_constant() || count.constant() < 0 ||
+      count.constant() > kMaxCount) {
     return std::nullopt;
   }
   if (node.As<prim::SizeVector>() != nullptr) return node.sizes;
@@ -79,7 +80,9 @@ std::optional<Dims> SymbolicElements(Value value, int depth) {
   const auto whole = SymbolicElements(node.inputs[0], depth);
   if (!whole || !node.sizes[0].is_constant() || !node.sizes[1].is_constant()) return std::nullopt;
   for (int64_t i = 0; i < count.constant(); ++i) {
-    elements.push_back((*whole)[node.sizes[0].constant() + i * node.sizes[1].constant()]);
+    const int64_t at = (node.sizes[0] + i * node.sizes[1]).constant();
+    if (at < 0 || at >= std::ssize(*whole)) return std::nullopt;  // In a body that cannot run.
+    elements.push_back((*whole)[at]);
   }
   return elements;
 }

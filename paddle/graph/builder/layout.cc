@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "paddle/graph/builder/creation.h"
 #include "paddle/graph/primitives.h"
 
 namespace refluid {
@@ -33,6 +34,10 @@ Value Reshape(Value x, const Dims& shape) {
   Condition fits = x.size() == Product(shape);
   for (const Dim size : shape) fits = fits && size >= 0;
   Require(fits, "Cannot reshape ", x.shape(), " to ", shape, ".");
+  // In a body that error waits, but no view may claim more of a constant than there is.
+  if (fits.value.hint() == 0 && StorageOf(x).node()->As<prim::Constant>() != nullptr) {
+    return prim::EmitMap(MapFunction::kConvert, {Scalar(0, x.dtype())}, {x.dtype(), shape});
+  }
   while (x.node()->As<prim::Reshape>() != nullptr) x = x.node()->inputs[0];
   if (Known(SameShape(x.shape(), shape))) return x;
   return Emit(prim::Reshape(), {x}, {x.dtype(), shape});

@@ -184,6 +184,7 @@ def maxout(X, groups, axis=1):
 
 case("maxout", X=floats(2, 6, 2, 1), groups=3)
 case("maxout", X=floats(2, 1, 2, 4), groups=2, axis=-1)
+case("maxout", X=np.zeros([2, 0]), groups=2**31 - 1).raises(ValueError, r"in \[1, 4096\]")
 case("maxout", X=np.ones((1, 2)), groups=2).gradients(X=[[1, 0]])
 case("maxout", X=floats(2, 5), groups=2).raises(ValueError, "5 channels")
 case("maxout", X=floats(2, 5), groups=0).raises(ValueError, "groups is 0")

@@ -41,6 +41,7 @@ def split(X, AxisTensor=None, SectionsTensorList=None, sections=(), num=0, axis=
 
 
 case("split", X=floats(4, 3), num=2).outputs(Out=2)
+case("split", X=np.zeros([0, 3]), num=2**31 - 1).raises(ValueError, "parts, but 1 outputs")
 case("split", X=floats(2, 6, 2), sections=[1, -1, 2], axis=1).outputs(Out=3)
 case("split", X=floats(2, 4, 3), num=2, AxisTensor=int32s(1)).outputs(Out=2).dynamic_shape()
 case("split", X=floats(5), SectionsTensorList=[int32s(-1), int32s(2)]).outputs(

@@ -51,6 +51,7 @@ def space_to_depth(X, blocksize=2):
 
 case("space_to_depth", X=floats(2, 8, 2, 4))
 case("space_to_depth", X=floats(1, 9, 6, 3), blocksize=3)
+case("space_to_depth", X=np.zeros([1, 0, 0, 0]), blocksize=2**32).raises(ValueError, "too large")
 case("space_to_depth", X=floats(1, 3, 2, 2)).raises(ValueError, "multiple of 4")
 
 

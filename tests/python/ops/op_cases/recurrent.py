@@ -206,3 +206,4 @@ def cudnn_lstm(Input, InitH, InitC, W, hidden_size, num_layers):
 CUDNN = {"Input": floats(4, 2, 3), "InitH": floats(2, 2, 2), "InitC": floats(2, 2, 2)}
 case("cudnn_lstm", **CUDNN, W=floats(104), hidden_size=2, num_layers=2)
 case("cudnn_lstm", **CUDNN, W=floats(100), hidden_size=2, num_layers=2).raises(ValueError, "104")
+case("cudnn_lstm", **CUDNN, W=floats(1), num_layers=2**31 - 1).raises(ValueError, "at most 1024")
