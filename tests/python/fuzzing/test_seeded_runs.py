@@ -32,4 +32,5 @@ def test_every_operator():
     run = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     assert run.returncode == 0, run.stdout
     # Trials that are all refused at once would show nothing.
-    assert re.search(r"^Never ran whole:$", run.stdout, re.MULTILINE), run.stdout
+    fuzzed, forward, gradient = map(int, re.findall(r"(\d+) operators", run.stdout))
+    assert forward > 0.95 * fuzzed and gradient > 0.6 * fuzzed, run.stdout
