@@ -18,8 +18,11 @@ Value PartOfColumns(Value x, int index, int parts) {
 }
 
 void RequireShape(Value value, std::string_view name, const Dims& expected) {
-  Require(SameShape(value.shape(), expected), name, " must have shape ", expected, ", not ",
-          value.shape(), ".");
+  const auto require = [&](auto holds) {
+    Require(holds, name, " must have shape ", expected, ", not ", value.shape(), ".");
+  };
+  require(value.rank() == std::ssize(expected));  // In a body, only this one throws at once.
+  require(SameShape(value.shape(), expected));
 }
 
 LstmCell::Step LstmCell::operator()(Value sums, Value old_cell) const {

@@ -16,7 +16,7 @@ const prim::Scan& ScanOf(const Node& node) { return *node.As<prim::Scan>(); }
 
 TensorType WithRows(Value value, Dim rows) {
   TensorType type = {value.dtype(), value.shape()};
-  type.shape[0] = rows;
+  type.shape[value.Axis(0)] = rows;
   return type;
 }
 

@@ -59,7 +59,7 @@ Value Sequences::ForRows(Value by_sequence) const { return GatherRows(by_sequenc
 
 Value Sequences::Sum(Value by_row) const {
   Dims shape = by_row.shape();
-  shape[0] = count;
+  shape[by_row.Axis(0)] = count;
   return ScatterAddRows(Full(shape, 0, by_row.dtype()), owners, by_row);
 }
 

@@ -9,7 +9,7 @@ namespace refluid {
 Value ShardOf(Value x, Dim first, Dim count, Dim step) {
   const Node& node = *x.node();
   TensorType type = {x.dtype(), x.shape()};
-  type.shape[0] = count;
+  type.shape[x.Axis(0)] = count;
   if (node.As<prim::Identity>() != nullptr) return ShardOf(node.inputs[0], first, count, step);
   if (const auto* random = node.As<prim::RandomUniform>()) {
     return Emit(prim::RandomRows(random->stream), node.inputs, type, {first, step});

@@ -41,3 +41,15 @@ def test_a_branch_that_reads_far_beyond_a_constant(exe, dtype, runs):
             exe.run(feed=feed, fetch_list=[result])
     else:
         assert exe.run(feed=feed, fetch_list=[result])[0] == [1]
+
+
+def test_a_state_of_the_wrong_rank_in_a_branch(exe):
+    with layers.Switch() as switch, switch.case(layers.ones([1], "bool")):
+        state = layers.zeros([1, 2, 2], "float32")
+        output, _, _ = layers.lstm(layers.ones([3, 2, 2], "float32"), state, state, 3, 2, 1)
+        result = fluid.default_main_program().global_block().create_var(name="result")
+        layers.assign(output, result)
+    state.op._set_attr("shape", [1])
+    exe.run(fluid.default_startup_program())
+    with pytest.raises(ValueError, match="An initial state must have shape"):
+        exe.run(fetch_list=[result])
