@@ -17,17 +17,17 @@ TOKENS = 1024
 
 def cost_of_a_new_shape() -> None:
     """Each batch runs twice: the first step meets a new shape, and the second repeats it."""
-    step, model = trainer(WORKLOADS["transformer"]), Transformer()
+    step_for, model = trainer(WORKLOADS["transformer"]), Transformer()
     lengths = [(source, source + extra) for source in range(8, 48) for extra in (-1, 1, 3)]
     random.Random(0).shuffle(lengths)
-    step(model.batch())
+    step_for(model.batch())()
     pairs = []
     for source, target in tqdm(lengths, "new shapes", leave=False):
-        batch = model.batch(TOKENS // max(source, target), source, target)
+        step = step_for(model.batch(TOKENS // max(source, target), source, target))
         start = time.perf_counter()
-        step(batch)
+        step()
         middle = time.perf_counter()
-        step(batch)
+        step()
         pairs.append((middle - start, time.perf_counter() - middle))
 
     new, repeated = (1000 * sum(seconds) / len(pairs) for seconds in zip(*pairs))
@@ -41,12 +41,12 @@ def cost_of_a_new_shape() -> None:
 def memory_over_many_shapes() -> None:
     """A narrow model, so that it ends soon and a leak would stand out."""
     model = Transformer(width=16, words=100)
-    step = trainer(replace(WORKLOADS["transformer"], loss=model, batch=model.batch))
+    step_for = trainer(replace(WORKLOADS["transformer"], loss=model, batch=model.batch))
     shapes = list(itertools.product(range(1, 17), range(1, 26), range(1, 26)))
     random.Random(0).shuffle(shapes)
     peaks = []
     for count, shape in enumerate(tqdm(shapes, "many shapes", leave=False), 1):
-        step(model.batch(*shape))
+        step_for(model.batch(*shape))()
         if count in (100, 1000, 5000, 10000):
             peaks.append(f"{peak_megabytes():.0f} MB after {count:,}")
     print(f"Peak memory of a narrow model is {', '.join(peaks)} distinct shapes.\n")

@@ -22,7 +22,7 @@ def refluid(workload: Workload) -> Step:
         fleet.distributed_optimizer(optimizer).minimize(loss)
 
     fleet.init()
-    return partial(on_refluid.trainer(workload, minimize), workload.batch())
+    return on_refluid.trainer(workload, minimize)(workload.batch())
 
 
 def ddp(workload: Workload, compiles: bool = False) -> Step:

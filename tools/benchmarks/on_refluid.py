@@ -149,8 +149,8 @@ def minimize(workload: Workload, loss: Tensor) -> None:
 
 def trainer(
     workload: Workload, minimize: Callable[[Workload, Tensor], None] = minimize
-) -> Callable[[Batch], Tensor]:
-    """Gives a step for batches of any shape."""
+) -> Callable[[Batch], Step]:
+    """Gives the step for a batch of any shape."""
     program, startup, layers = fluid.Program(), fluid.Program(), Layers()
     with fluid.program_guard(program, startup):
         inputs = [
@@ -167,9 +167,12 @@ def trainer(
     for name, make in layers.weights.items():
         fluid.global_scope().var(name).get_tensor().set(make(), exe.place)
     names = [variable.name for variable in inputs]
-    return lambda batch: exe.run(program, dict(zip(names, batch)), [loss], use_program_cache=True)[
-        0
-    ]
+
+    def step_for(batch: Batch) -> Step:
+        feed, fetches = dict(zip(names, batch)), [loss]
+        return lambda: exe.run(program, feed, fetches, use_program_cache=True)[0]
+
+    return step_for
 
 
 def declared_shape(workload: Workload, array: Tensor) -> list[int | None]:
@@ -179,4 +182,4 @@ def declared_shape(workload: Workload, array: Tensor) -> list[int | None]:
 
 
 def executor(workload: Workload) -> Step:
-    return partial(trainer(workload), workload.batch())
+    return trainer(workload)(workload.batch())

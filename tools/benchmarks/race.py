@@ -6,11 +6,10 @@ To add a workload, write its model in workloads.py. A new kind of layer goes in 
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from itertools import starmap
 from statistics import median
 
 import numpy as np
@@ -110,46 +109,47 @@ def import_seconds(framework: str, python: str) -> float:
     return median(float(run()) for _ in range(3))
 
 
-def print_times(races: Races, frameworks: Iterable[str], peak: float | None) -> None:
-    def row(workload: str, results: dict[str, Result]) -> list[str]:
-        times = dict(zip(results, turns.milliseconds(results)))
-        share = "-"
-        if peak and OURS in results:
-            share = (
-                f"{Costs(WORKLOADS[workload]).flop / 1e6 / results[OURS].milliseconds / peak:.0%}"
-            )
-        return [
-            workload,
-            *(times.get(name, "-") for name in frameworks),
-            turns.lead(results),
-            share,
-        ]
-
-    titles = [FRAMEWORKS[name].title for name in frameworks]
+def print_races(
+    corner: str,
+    races: Races,
+    cell: Callable[[Result], str],
+    summaries: dict[str, Callable[[str], str]],
+) -> None:
+    """A row for each workload, with a cell for each framework and then each summary."""
+    names = [name for name in FRAMEWORKS if any(name in results for results in races.values())]
     print_table(
-        ["Median ms a step", *titles, "Against the fastest peer", "Share of peak"],
-        starmap(row, races.items()),
+        [corner, *(FRAMEWORKS[name].title for name in names), *summaries],
+        (
+            [
+                workload,
+                *(cell(results[name]) if name in results else "-" for name in names),
+                *(summary(workload) for summary in summaries.values()),
+            ]
+            for workload, results in races.items()
+        ),
     )
 
 
-def print_memory(races: Races, frameworks: Iterable[str]) -> None:
+def share_of_peak(races: Races, peak: float | None, workload: str) -> str:
+    if not peak or OURS not in races[workload]:
+        return "-"
+    return (
+        f"{Costs(WORKLOADS[workload]).flop / 1e6 / races[workload][OURS].milliseconds / peak:.0%}"
+    )
+
+
+def working_memory(races: Races, workload: str) -> str:
     """The linear workload's peak stands for what a framework takes before it trains."""
-
-    def row(workload: str, results: dict[str, Result]) -> list[str]:
-        peaks = {name: result.megabytes for name, result in results.items()}
-        ratio = "-"
-        if workload != "linear" and "linear" in races and {OURS, "torch"} <= peaks.keys():
-            state = Costs(WORKLOADS[workload]).state_megabytes
-            ours, theirs = (
-                peaks[f] - races["linear"][f].megabytes - state for f in (OURS, "torch")
-            )
-            ratio = f"{ours:.0f} / {theirs:.0f}"
-        return [workload, *(f"{peaks[f]:.0f}" if f in peaks else "-" for f in frameworks), ratio]
-
-    titles = [FRAMEWORKS[name].title for name in frameworks]
-    print_table(
-        ["Peak host memory, MB", *titles, "Working memory, Refluid / eager"],
-        starmap(row, races.items()),
+    if (
+        workload == "linear"
+        or "linear" not in races
+        or not {OURS, "torch"} <= races["linear"].keys()
+    ):
+        return "-"
+    state = Costs(WORKLOADS[workload]).state_megabytes
+    return " / ".join(
+        f"{races[workload][name].megabytes - races['linear'][name].megabytes - state:.0f}"
+        for name in (OURS, "torch")
     )
 
 
@@ -190,8 +190,21 @@ def main() -> None:
     races = {
         w: race(w, pythons, options.rounds, options.seconds, setting) for w in options.workloads
     }
-    print_times(races, pythons, options.peak)
-    print_memory(races, pythons)
+    print_races(
+        "Median ms a step",
+        races,
+        lambda result: f"{result.milliseconds:.4g}",
+        {
+            "Against the fastest peer": lambda workload: turns.lead(races[workload]),
+            "Share of peak": partial(share_of_peak, races, options.peak),
+        },
+    )
+    print_races(
+        "Peak host memory, MB",
+        races,
+        lambda result: f"{result.megabytes:.0f}",
+        {"Working memory, Refluid / eager": partial(working_memory, races)},
+    )
     imported = {name: python for name, python in pythons.items() if name != "torch-compile"}
     print_table(
         ["Import", "Seconds"],
