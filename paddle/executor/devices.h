@@ -13,7 +13,7 @@ namespace refluid {
 // A check on a device, with what its error needs, since that is raised later.
 struct CheckSite {
   BoundNode bound;
-  std::vector<int64_t> sizes;
+  SizeValues sizes;
 };
 
 // The devices of one executor: a stream on each, and the checks whose outcome is not known yet.

@@ -72,7 +72,7 @@ bool HasNoWork(const BoundNode& bound) {
 Frame::Frame(const Plan& plan, Devices* devices)
     : plan_(plan),
       devices_(devices),
-      sizes_(plan.graph->sizes.size(), -1),
+
       memory_(plan, devices),
       update_shapes_(plan.update_buffers.size()),
       update_bytes_(plan.update_buffers.size()) {

@@ -79,7 +79,7 @@ class Frame {
 
   const Plan& plan_;
   Devices* devices_;
-  std::vector<int64_t> sizes_;
+  SizeValues sizes_;
   bool fits_ = false;
   int bound_stages_ = 0;
   int warm_stages_ = 0;  // These have run since they were bound, and so hold their kept values.

@@ -89,13 +89,14 @@ class PlanBuilder {
     for (const Value result : graph_.results) use(result.shape());
     for (const Update& update : graph_.updates) use(update.value.shape());
 
-    const std::vector<int> stage_of = StageOfEachSize(graph_);
+    for (const SizeCheck& check : graph_.size_checks) used.push_back(check.holds);
+    const std::vector<int> ids = graph_.sizes.Closure(used);
+    const SizeValues stage_of = StageOfEachSize(graph_, ids);
     for (const SizeCheck& check : graph_.size_checks) {
-      used.push_back(check.holds);
       plan_.stages[check.holds.is_constant() ? 0 : stage_of[check.holds.id()]].checks.push_back(
           &check);
     }
-    for (const int id : graph_.sizes.Closure(used)) {
+    for (const int id : ids) {
       if (!graph_.sizes.IsSymbol(id)) {
         plan_.stages[stage_of[id]].sizes.push_back(id);
       } else if (stage_of[id] == 0 && std::ranges::count(graph_.symbols, id, &Dim::id) == 0) {

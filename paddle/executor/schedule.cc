@@ -60,7 +60,7 @@ class Scheduler {
         waits_(nodes_.size()),
         data_waits_(nodes_.size()),
         is_writer_(nodes_.size()) {
-    for (int i = 0; i < nodes_.size(); ++i) position_[nodes_[i]->id] = i;
+    for (int i = 0; i < nodes_.size(); ++i) position_[nodes_[i]->index] = i;
     AddEdges();
   }
 
@@ -88,9 +88,9 @@ class Scheduler {
  private:
   void AddEdge(const Node* from, const Node* to, bool is_data) {
     if (from == nullptr || from == to) return;
-    followers_[position_[from->id]].emplace_back(position_[to->id], is_data);
-    ++waits_[position_[to->id]];
-    data_waits_[position_[to->id]] += is_data;
+    followers_[position_[from->index]].emplace_back(position_[to->index], is_data);
+    ++waits_[position_[to->index]];
+    data_waits_[position_[to->index]] += is_data;
   }
 
   void AddEdges() {
@@ -99,7 +99,7 @@ class Scheduler {
     ValueMap<std::vector<const Node*>> readers;  // Of the state.
     for (const Update& update : graph_.updates) readers[update.old_value];
     for (const Node* node : nodes_) {
-      for (const Node* predecessor : predecessors[node->id]) AddEdge(predecessor, node, true);
+      for (const Node* predecessor : predecessors[node->index]) AddEdge(predecessor, node, true);
       for (const Value input : node->inputs) {
         AddEdge(input.node(), node, true);
         const auto state = readers.find(StorageOf(input));
@@ -109,7 +109,7 @@ class Scheduler {
     for (const Update& update : graph_.updates) {
       if (ChangesNothing(update)) continue;
       const Node* writer = StorageOf(update.value).node();
-      is_writer_[position_[writer->id]] = true;
+      is_writer_[position_[writer->index]] = true;
       AddEdge(last_check, writer, false);
       for (const Node* reader : readers[update.old_value]) AddEdge(reader, writer, false);
     }
@@ -142,7 +142,7 @@ class Scheduler {
 
   Graph& graph_;
   std::vector<Node*> nodes_;
-  std::vector<int> position_;  // By node id.
+  std::vector<int> position_;  // By node index.
   std::vector<std::vector<std::pair<int, bool>>> followers_;
   std::vector<int> waits_;
   std::vector<int> data_waits_;

@@ -24,7 +24,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  // By node id, why it cannot compute each node of the current graph, or "" if it can. That may
+  // By node index, why it cannot compute each node of the current graph, or "" if it can. That may
   // rest on new guards. It takes any constant or view whose readers it takes.
   virtual std::vector<std::string> Refusals(const Graph& graph) const = 0;
 

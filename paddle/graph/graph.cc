@@ -1,7 +1,6 @@
 #include "paddle/graph/graph.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "paddle/base/printable.h"
 #include "paddle/graph/primitives.h"
@@ -42,8 +41,6 @@ Graph& Graph::NewBody() {
   return body;
 }
 
-int Graph::node_count() const { return static_cast<int>(shared_.nodes.size()); }
-
 Graph::Building::Building(Graph& graph) : previous_(std::exchange(current_graph, &graph)) {}
 
 Graph::Building::~Building() { current_graph = previous_; }
@@ -52,9 +49,9 @@ Graph& Graph::Current() { return *current_graph; }
 
 Node& Graph::Add(std::shared_ptr<const Primitive> primitive, Values inputs,
                  std::vector<TensorType> outputs, Dims sizes) {
-  Node& node =
-      shared_.nodes.emplace_back(Node{std::move(primitive), std::move(inputs), std::move(outputs),
-                                      std::move(sizes), node_count(), origin_, this});
+  Node& node = shared_.nodes.emplace_back(
+      Node{std::move(primitive), std::move(inputs), std::move(outputs), std::move(sizes),
+           static_cast<int>(shared_.nodes.size()), node_count_++, origin_, this});
   if (node.primitive->is_check()) checks.push_back(&node);
   return node;
 }
@@ -65,7 +62,7 @@ Value Graph::AddInput(TensorType type) {
       Add(std::make_shared<prim::Input>(index), {}, {std::move(type)}).output());
 }
 
-void Graph::Blame(int origin, Error& error, const std::vector<int64_t>* values) const {
+void Graph::Blame(int origin, Error& error, const SizeValues* values) const {
   const Origin& op = origins[origin];
   if (op.op_type.empty()) return;
   std::vector<std::string> operands;
@@ -98,12 +95,12 @@ std::vector<Node*> Graph::Sorted() const {
 
   const auto need = [&](Node* node) {
     if (node->graph != this) return;
-    if (entry_of[node->id] < 0) {
-      stack.push_back(entry_of[node->id] = static_cast<int>(entries.size()));
+    if (entry_of[node->index] < 0) {
+      stack.push_back(entry_of[node->index] = static_cast<int>(entries.size()));
       entries.push_back({node, node->origin});
       __builtin_prefetch(node->inputs.data());
     }
-    edges.push_back(entry_of[node->id]);
+    edges.push_back(entry_of[node->index]);
   };
   for (const Value result : results) need(result.node());
   for (const Update& update : updates) need(update.value.node());
@@ -116,14 +113,20 @@ std::vector<Node*> Graph::Sorted() const {
     entries[index].end_edge = static_cast<int>(edges.size());
   }
 
-  // A counting sort, with the first origin and its first node on top.
-  std::vector<int> later(origins.size() + 1);
-  for (const Entry& entry : entries) ++later[entry.origin];
-  std::partial_sum(later.rbegin(), later.rend(), later.rbegin());
-  stack.resize(entries.size());
-  for (const int index : entry_of) {
-    if (index >= 0) stack[--later[entries[index].origin]] = index;
+  // The first origin and its first node go on top. Nodes of one origin come in runs, which are
+  // quicker to sort than the nodes.
+  std::erase(entry_of, -1);
+  std::vector<std::tuple<int, int, int>> runs;  // Origin, begin and end.
+  for (int i = 0; i < entry_of.size(); ++i) {
+    const int origin = entries[entry_of[i]].origin;
+    if (runs.empty() || std::get<0>(runs.back()) != origin) runs.emplace_back(origin, i, i);
+    ++std::get<2>(runs.back());
   }
+  std::ranges::stable_sort(runs);
+  for (const auto& [origin, begin, end] : runs) {
+    stack.insert(stack.end(), entry_of.begin() + begin, entry_of.begin() + end);
+  }
+  std::ranges::reverse(stack);
 
   // Passes may point a node at a later one, which then moves up.
   std::vector<Node*> sorted;

@@ -59,7 +59,8 @@ struct Node {
   Values inputs;
   std::vector<TensorType> outputs;
   Dims sizes;  // Further integers for the kernel. Each primitive says what they are.
-  int id;      // Dense, in order of creation.
+  int id;      // In order of creation, among all graphs that belong together.
+  int index;   // Below its own graph's node_count().
   int origin;  // Indexes Graph::origins.
   Graph* graph;
   std::vector<Derivation> derivations;
@@ -133,14 +134,14 @@ class Graph {
   Node& Add(std::shared_ptr<const Primitive> primitive, Values inputs,
             std::vector<TensorType> outputs, Dims sizes = {});
   Value AddInput(TensorType type);
-  int node_count() const;  // Of all graphs that belong together.
+  int node_count() const { return node_count_; }
 
   // The origin that new nodes get.
   int origin() const { return origin_; }
   void set_origin(int origin) { origin_ = origin; }
 
   // Adds the operator's line to `error`, with the hints for sizes unless `values` are given.
-  void Blame(int origin, Error& error, const std::vector<int64_t>* values = nullptr) const;
+  void Blame(int origin, Error& error, const SizeValues* values = nullptr) const;
 
   // Its own nodes that the roots need, each after its inputs and otherwise in program order.
   std::vector<Node*> Sorted() const;
@@ -160,6 +161,7 @@ class Graph {
   explicit Graph(Shared& shared);
 
   int origin_ = 0;
+  int node_count_ = 0;
 };
 
 // Adds a node of one output to the current graph.

@@ -61,6 +61,16 @@ std::optional<Dim> Fold(Op op, Dim a, Dim b) {
 
 }  // namespace
 
+size_t SizeTable::OperandsHash::operator()(const Operands& operands) const noexcept {
+  const auto& [op, a, a_constant, b, b_constant] = operands;
+  size_t hash = 0;
+  for (const int64_t part :
+       {int64_t{b}, b_constant, a_constant, static_cast<int64_t>(op), int64_t{a}}) {
+    hash = hash * 1000003 + part;
+  }
+  return hash;
+}
+
 Dim SizeTable::NewSymbol(std::optional<int64_t> hint) {
   entries_.push_back({.op = Op::kSymbol, .hint = hint, .newest_symbol = size()});
   return Dim::FromId(size() - 1);
@@ -98,13 +108,14 @@ Dims SizeTable::guards() const {
   return guards;
 }
 
-std::vector<int> SizeTable::PropagateRanks(std::vector<int> ranks) const {
-  for (int id = 0; id < size(); ++id) {
+void SizeTable::PropagateRanks(std::span<const int> ids, SizeValues& ranks) const {
+  for (const int id : ids) {
+    int64_t rank = std::max<int64_t>(ranks[id], 0);
     for (const Dim operand : {entries_[id].a, entries_[id].b}) {
-      if (!operand.is_constant()) ranks[id] = std::max(ranks[id], ranks[operand.id()]);
+      if (!operand.is_constant()) rank = std::max(rank, ranks[operand.id()]);
     }
+    ranks[id] = rank;
   }
-  return ranks;
 }
 
 bool SizeTable::VariesSince(Dim dim, int since) const {
@@ -112,23 +123,21 @@ bool SizeTable::VariesSince(Dim dim, int since) const {
 }
 
 std::vector<int> SizeTable::Closure(const Dims& dims) const {
-  std::vector<bool> needed(size());
+  std::vector<int> ids;
+  SizeValues seen;
   const auto need = [&](Dim dim) {
-    if (!dim.is_constant()) needed[dim.id()] = true;
+    if (!dim.is_constant() && std::exchange(seen[dim.id()], 1) != 1) ids.push_back(dim.id());
   };
   std::ranges::for_each(dims, need);
-  std::vector<int> ids;
-  for (int id = size() - 1; id >= 0; --id) {
-    if (!needed[id]) continue;
-    ids.push_back(id);
-    need(entries_[id].a);
-    need(entries_[id].b);
+  for (size_t next = 0; next < ids.size(); ++next) {
+    need(entries_[ids[next]].a);
+    need(entries_[ids[next]].b);
   }
-  std::ranges::reverse(ids);
+  std::ranges::sort(ids);
   return ids;
 }
 
-void SizeTable::Evaluate(std::span<const int> ids, std::vector<int64_t>& values) const {
+void SizeTable::Evaluate(std::span<const int> ids, SizeValues& values) const {
   for (const int id : ids) {
     const Entry& entry = entries_[id];
     if (entry.op == Op::kSymbol) continue;
@@ -136,7 +145,7 @@ void SizeTable::Evaluate(std::span<const int> ids, std::vector<int64_t>& values)
   }
 }
 
-int64_t SizeTable::EvaluateOne(Dim dim, std::vector<int64_t> values) const {
+int64_t SizeTable::EvaluateOne(Dim dim, SizeValues values) const {
   Evaluate(Closure({dim}), values);
   return ValueOf(dim, values);
 }
@@ -152,7 +161,7 @@ std::string SizeTable::Template(const std::function<std::string()>& text) {
   return marked;
 }
 
-std::string SizeTable::Fill(const std::string& text, const std::vector<int64_t>& values) const {
+std::string SizeTable::Fill(const std::string& text, const SizeValues& values) const {
   std::istringstream pieces(text);
   std::string filled;
   for (std::string plain, id; std::getline(pieces, plain, kMark);) {

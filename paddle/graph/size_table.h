@@ -7,9 +7,11 @@
 #include <span>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "paddle/graph/dim.h"
+#include "paddle/graph/size_values.h"
 
 namespace refluid {
 
@@ -25,8 +27,8 @@ class SizeTable {
   int size() const { return static_cast<int>(entries_.size()); }
   std::optional<int64_t> HintOf(Dim dim) const;
 
-  // For each size, the highest rank among the symbols that it depends on, which `ranks` gives.
-  std::vector<int> PropagateRanks(std::vector<int> ranks) const;
+  // Gives each of a Closure's sizes the highest rank among the symbols that it depends on.
+  void PropagateRanks(std::span<const int> ids, SizeValues& ranks) const;
 
   // Whether `dim` has no hint because of a symbol that was made when size() was `since`, or later.
   bool VariesSince(Dim dim, int since) const;
@@ -36,8 +38,8 @@ class SizeTable {
   bool IsSymbol(int id) const { return entries_[id].op == Op::kSymbol; }
 
   // Computes the sizes `ids` in `values`, which holds what they are computed from.
-  void Evaluate(std::span<const int> ids, std::vector<int64_t>& values) const;
-  int64_t EvaluateOne(Dim dim, std::vector<int64_t> values) const;
+  void Evaluate(std::span<const int> ids, SizeValues& values) const;
+  int64_t EvaluateOne(Dim dim, SizeValues values) const;
 
   // The facts that compilation relied on. They concern only the sizes of the outermost inputs.
   void AddGuard(Condition condition);
@@ -46,7 +48,7 @@ class SizeTable {
   // Text that shows sizes: the hint or -1; or, within Template, a mark that Fill replaces.
   std::string Show(Dim dim) const;
   std::string Template(const std::function<std::string()>& text);
-  std::string Fill(const std::string& text, const std::vector<int64_t>& values) const;
+  std::string Fill(const std::string& text, const SizeValues& values) const;
 
  private:
   struct Entry {
@@ -57,15 +59,16 @@ class SizeTable {
     int newest_symbol;
   };
 
+  using Operands = std::tuple<Op, int, int64_t, int, int64_t>;
+  struct OperandsHash {
+    size_t operator()(const Operands& operands) const noexcept;
+  };
+
   std::vector<Entry> entries_;
-  std::map<std::tuple<Op, int, int64_t, int, int64_t>, int> entry_by_operands_;
+  std::unordered_map<Operands, int, OperandsHash> entry_by_operands_;
   std::set<int> guards_;
 
   bool in_template_ = false;
 };
-
-inline int64_t ValueOf(Dim dim, const std::vector<int64_t>& values) {
-  return dim.is_constant() ? dim.constant() : values[dim.id()];
-}
 
 }  // namespace refluid

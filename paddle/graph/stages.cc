@@ -5,27 +5,25 @@
 namespace refluid {
 namespace {
 
-int StageOf(const Node& node, const std::vector<int>& stage_of) {
-  int stage = 0;
-  const auto raise = [&](const Dims& dims) {
-    for (const Dim dim : dims) stage = std::max(stage, dim.is_constant() ? 0 : stage_of[dim.id()]);
-  };
-  raise(node.sizes);
-  for (const TensorType& output : node.outputs) raise(output.shape);
-  return stage;
+void AppendSizes(const Node& node, Dims& sizes) {
+  sizes.insert(sizes.end(), node.sizes.begin(), node.sizes.end());
+  for (const TensorType& output : node.outputs) {
+    sizes.insert(sizes.end(), output.shape.begin(), output.shape.end());
+  }
 }
 
 }  // namespace
 
-std::vector<int> StageOfEachSize(const Graph& graph) {
-  std::vector<int> stages(graph.sizes.size());
+SizeValues StageOfEachSize(const Graph& graph, std::span<const int> ids) {
+  SizeValues stages;
   int stage = 0;
   for (const Node* check : graph.checks) {
     if (!check->DefinesSizes()) continue;
     ++stage;
     for (const Dim symbol : check->sizes) stages[symbol.id()] = stage;
   }
-  return graph.sizes.PropagateRanks(std::move(stages));
+  graph.sizes.PropagateRanks(ids, stages);
+  return stages;
 }
 
 std::vector<std::vector<const Node*>> ImpliedPredecessors(const Graph& graph,
@@ -35,14 +33,23 @@ std::vector<std::vector<const Node*>> ImpliedPredecessors(const Graph& graph,
   const Node* last_check = nullptr;
   std::vector<const Node*> starts_stage = {nullptr};
   for (const Node* check : graph.checks) {
-    if (last_check != nullptr) predecessors[check->id].push_back(last_check);
+    if (last_check != nullptr) predecessors[check->index].push_back(last_check);
     last_check = check;
     if (check->DefinesSizes()) starts_stage.push_back(check);
   }
-  const std::vector<int> stage_of = StageOfEachSize(graph);
+  if (starts_stage.size() == 1) return predecessors;
+
+  Dims sizes;
+  for (const Node* node : nodes) AppendSizes(*node, sizes);
+  const SizeValues stage_of = StageOfEachSize(graph, graph.sizes.Closure(sizes));
   for (const Node* node : nodes) {
-    const Node* start = starts_stage[StageOf(*node, stage_of)];
-    if (start != nullptr && start != node) predecessors[node->id].push_back(start);
+    sizes.clear();
+    AppendSizes(*node, sizes);
+    int64_t stage = 0;
+    for (const Dim size : sizes)
+      stage = std::max(stage, size.is_constant() ? 0 : stage_of[size.id()]);
+    const Node* start = starts_stage[stage];
+    if (start != nullptr && start != node) predecessors[node->index].push_back(start);
   }
   return predecessors;
 }

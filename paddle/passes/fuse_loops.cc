@@ -38,7 +38,7 @@ class LoopFuser {
     for (const std::vector<Node*>& members : Groups()) {
       if (members.size() < 2) continue;
       const auto is_stored = [&](const Node& node) {
-        return is_root_[node.id] || std::ranges::any_of(readers_[node.id], [&](Node* reader) {
+        return is_root_[node.index] || std::ranges::any_of(readers_[node.index], [&](Node* reader) {
                  return std::ranges::count(members, reader) == 0;
                });
       };
@@ -54,8 +54,8 @@ class LoopFuser {
     nodes_ = graph_.Sorted();
     readers_.assign(graph_.node_count(), {});
     is_root_.assign(graph_.node_count(), false);
-    for (const Value result : graph_.results) is_root_[result.node()->id] = true;
-    for (const Update& update : graph_.updates) is_root_[update.value.node()->id] = true;
+    for (const Value result : graph_.results) is_root_[result.node()->index] = true;
+    for (const Update& update : graph_.updates) is_root_[update.value.node()->index] = true;
 
     // As early as possible, which keeps a sum with the map that feeds it. Checks stay in order, and
     // nothing moves above a node that defines sizes, which its shape may depend on.
@@ -66,11 +66,11 @@ class LoopFuser {
     for (Node* node : nodes_) {
       int phase = floor;
       for (const Value input : node->inputs) {
-        readers_[input.node()->id].push_back(node);
-        phase = std::max(phase, phase_[input.node()->id] + (CanStream(input, *node) ? 0 : 1));
+        readers_[input.node()->index].push_back(node);
+        phase = std::max(phase, phase_[input.node()->index] + (CanStream(input, *node) ? 0 : 1));
       }
       if (node->primitive->is_check()) last_check = phase = std::max(phase, last_check);
-      phase_[node->id] = phase;
+      phase_[node->index] = phase;
       latest = std::max(latest, phase);
       if (node->DefinesSizes()) floor = latest + 1;
     }
@@ -79,14 +79,14 @@ class LoopFuser {
     for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
       if (!OnlyStreamed(**node)) continue;
       int phase = INT32_MAX;
-      for (Node* reader : readers_[(*node)->id]) phase = std::min(phase, phase_[reader->id]);
-      phase_[(*node)->id] = phase;
+      for (Node* reader : readers_[(*node)->index]) phase = std::min(phase, phase_[reader->index]);
+      phase_[(*node)->index] = phase;
     }
   }
 
   bool OnlyStreamed(Node& node) const {
-    return IsMap(node) && !is_root_[node.id] &&
-           std::ranges::all_of(readers_[node.id],
+    return IsMap(node) && !is_root_[node.index] &&
+           std::ranges::all_of(readers_[node.index],
                                [&](Node* reader) { return CanStream(node.output(), *reader); });
   }
 
@@ -102,18 +102,18 @@ class LoopFuser {
       std::erase_if(
           large, [&](Value input) { return input.size().hint() != node->output().size().hint(); });
       if ((function != kAdd && function != kSubtract && function != kMultiply) ||
-          large.size() != 1 || large[0].node()->id >= recomputed.size() ||
-          recomputed[large[0].node()->id]) {
+          large.size() != 1 || large[0].node()->index >= recomputed.size() ||
+          recomputed[large[0].node()->index]) {
         continue;
       }
-      std::map<int, Value> by_phase = {{phase_[node->id], node->output()}};
-      for (Node* reader : readers_[node->id]) {
-        Value& copy = by_phase[phase_[reader->id]];
+      std::map<int, Value> by_phase = {{phase_[node->index], node->output()}};
+      for (Node* reader : readers_[node->index]) {
+        Value& copy = by_phase[phase_[reader->index]];
         graph_.set_origin(reader->origin);
         if (!copy) copy = graph_.Add(node->primitive, node->inputs, node->outputs).output();
         ReplaceInputs(*reader, {{node->output(), copy}});
       }
-      recomputed[node->id] = by_phase.size() > 1;
+      recomputed[node->index] = by_phase.size() > 1;
     }
   }
 
@@ -132,16 +132,16 @@ class LoopFuser {
       if (!RunsInLoop(*node)) continue;
       for (const Value input : node->inputs) {
         Node* partner = input.node();
-        if (phase_[partner->id] != phase_[node->id]) {
+        if (phase_[partner->index] != phase_[node->index]) {
           if (input.rank() == 0 || !Known(SameShape(input.shape(), LoopShape(*node)))) continue;
-          partner = first_reader.try_emplace({input, phase_[node->id]}, node).first->second;
+          partner = first_reader.try_emplace({input, phase_[node->index]}, node).first->second;
         }
-        leader_[Leader(node->id)] = Leader(partner->id);
+        leader_[Leader(node->index)] = Leader(partner->index);
       }
     }
     std::vector<std::vector<Node*>> groups(graph_.node_count());
     for (Node* node : nodes_) {
-      const int leader = Leader(node->id);
+      const int leader = Leader(node->index);
       groups[leader].push_back(node);
       if (groups[leader].size() == kMostNodesInALoop) {
         groups.push_back(std::exchange(groups[leader], {}));
@@ -152,7 +152,7 @@ class LoopFuser {
 
   Graph& graph_;
   std::vector<Node*> nodes_;
-  // By node id.
+  // By node index.
   std::vector<std::vector<Node*>> readers_;
   std::vector<bool> is_root_;
   std::vector<int> phase_;

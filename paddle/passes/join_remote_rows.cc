@@ -5,14 +5,11 @@
 #include "paddle/graph/builder/layout.h"
 #include "paddle/graph/builder/shards.h"
 #include "paddle/graph/server_primitives.h"
+#include "paddle/passes/hints.h"
 #include "paddle/passes/rewrite.h"
 
 namespace refluid {
 namespace {
-
-bool HasHints(const Dims& dims) {
-  return std::ranges::all_of(dims, [](Dim dim) { return dim.hint().has_value(); });
-}
 
 // By table, the lookups whose rows wait for no lookup, no check and no later stage.
 std::map<std::string, std::vector<Node*>> EarlyLookups(const Graph& graph) {
@@ -21,11 +18,11 @@ std::map<std::string, std::vector<Node*>> EarlyLookups(const Graph& graph) {
   for (Node* node : graph.Sorted()) {
     const bool can_start = !node->primitive->is_check() && HasHints(node->sizes) &&
                            std::ranges::all_of(node->inputs, [&](Value input) {
-                             return is_early[input.node()->id] && HasHints(input.shape());
+                             return is_early[input.node()->index] && HasHints(input.shape());
                            });
     const auto* lookup = node->As<prim::RemoteRows>();
     if (can_start && lookup != nullptr) lookups[lookup->table].push_back(node);
-    is_early[node->id] = can_start && lookup == nullptr;
+    is_early[node->index] = can_start && lookup == nullptr;
   }
   return lookups;
 }

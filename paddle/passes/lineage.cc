@@ -37,9 +37,15 @@ void Lineage::Note(Value old, Value replacement) {
 std::map<const Node*, std::vector<int>> Lineage::Origins(const std::vector<Node*>& nodes) const {
   if (nodes.empty()) return {};
   // A node that is gone, but was not replaced, went the way of its first reader.
-  std::vector<bool> is_accounted(nodes[0]->graph->node_count());
-  for (const Node* node : nodes) is_accounted[node->id] = true;
-  for (const Node* node : replaced_) is_accounted[node->id] = true;
+  const Graph* const graph = nodes[0]->graph;
+  std::vector<bool> is_accounted(graph->node_count());
+  const auto claim = [&](const Node* node) {
+    if (node->graph != graph || is_accounted[node->index]) return false;
+    is_accounted[node->index] = true;
+    return true;
+  };
+  for (const Node* node : nodes) claim(node);
+  for (const Node* node : replaced_) claim(node);
 
   std::map<const Node*, std::vector<int>> found;
   for (const Node* node : nodes) {
@@ -60,8 +66,7 @@ std::map<const Node*, std::vector<int>> Lineage::Origins(const std::vector<Node*
       }
       const Node* const input = inputs.back().node();
       inputs.pop_back();
-      if (is_accounted[input->id]) continue;
-      is_accounted[input->id] = true;
+      if (!claim(input)) continue;
       if (Computes(*input)) origins.insert(input->origin);
       heirs.push_back(input);
       inputs.insert(inputs.end(), input->inputs.begin(), input->inputs.end());

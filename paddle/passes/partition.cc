@@ -36,7 +36,8 @@ class Partitioner {
         readers_(graph.node_count()) {
     for (Node* node : nodes_) {
       if (!DoesWork(*node)) continue;
-      for (const Value input : node->inputs) readers_[StorageOf(input).node()->id].push_back(node);
+      for (const Value input : node->inputs)
+        readers_[StorageOf(input).node()->index].push_back(node);
     }
     for (const Value result : graph.results) roots_.insert(StorageOf(result));
     for (const Update& update : graph.updates) roots_.insert(StorageOf(update.value));
@@ -49,14 +50,15 @@ class Partitioner {
     std::map<int, OpPlacement> placed;
     std::vector<bool> reads_data(graph_.node_count());
     for (const Node* node : nodes_) {
-      reads_data[node->id] = node->As<prim::Input>() != nullptr || node->primitive->is_check() ||
-                             std::ranges::any_of(node->inputs, [&](Value input) {
-                               return reads_data[input.node()->id];
-                             });
+      reads_data[node->index] = node->As<prim::Input>() != nullptr || node->primitive->is_check() ||
+                                std::ranges::any_of(node->inputs, [&](Value input) {
+                                  return reads_data[input.node()->index];
+                                });
       if (IsTaken(*node)) {
-        placed[node->origin].regions.insert(phases_[node->id] / 2);
-      } else if (DoesWork(*node) && (reads_data[node->id] || node->outputs[0].shape.size() > 0)) {
-        placed[node->origin].reasons.insert(refusals_[node->id]);
+        placed[node->origin].regions.insert(phases_[node->index] / 2);
+      } else if (DoesWork(*node) &&
+                 (reads_data[node->index] || node->outputs[0].shape.size() > 0)) {
+        placed[node->origin].reasons.insert(refusals_[node->index]);
       }
     }
     std::vector<OpPlacement> ops;
@@ -76,10 +78,10 @@ class Partitioner {
     std::set<Value> escaping = roots_;
     for (Node* node : nodes_) {
       if (!DoesWork(*node)) continue;
-      if (IsTaken(*node)) regions[phases_[node->id] / 2].push_back(node);
+      if (IsTaken(*node)) regions[phases_[node->index] / 2].push_back(node);
       for (const Value input : node->inputs) {
         const Value storage = StorageOf(input);
-        if (phases_[storage.node()->id] != phases_[node->id]) escaping.insert(storage);
+        if (phases_[storage.node()->index] != phases_[node->index]) escaping.insert(storage);
       }
     }
     Replacements replacements;
@@ -91,7 +93,7 @@ class Partitioner {
   }
 
  private:
-  bool IsTaken(const Node& node) const { return DoesWork(node) && refusals_[node.id].empty(); }
+  bool IsTaken(const Node& node) const { return DoesWork(node) && refusals_[node.index].empty(); }
 
   // The first region of the next op that has work, or else the last region of the one before.
   static OpPlacement Beside(const std::map<int, OpPlacement>& placed, int origin) {
@@ -109,22 +111,25 @@ class Partitioner {
     const auto has_old_value = [](const Update& update) { return bool(update.old_value); };
     // All that it reads is state that it steps, such as the random state.
     if (std::ranges::count_if(graph_.updates, has_old_value) < std::ssize(graph_.inputs)) return;
-    for (const Node* node : nodes_) refusals_[node->id] = "the program only initializes variables";
+    for (const Node* node : nodes_)
+      refusals_[node->index] = "the program only initializes variables";
   }
 
   // Work on ids and sizes that native nodes need would be a small region of its own, before them.
   void KeepBookkeepingNative() {
     std::vector<bool> follows_floats(graph_.node_count());
     for (Node* node : nodes_) {
-      const auto follows = [&](Value input) { return follows_floats[StorageOf(input).node()->id]; };
-      follows_floats[node->id] =
+      const auto follows = [&](Value input) {
+        return follows_floats[StorageOf(input).node()->index];
+      };
+      follows_floats[node->index] =
           IsTaken(*node) && (HasFloats(node->inputs) || HasFloats(node->AllOutputs()) ||
                              std::ranges::any_of(node->inputs, follows));
     }
     for (const Node* node : nodes_ | std::views::reverse) {
-      if (!IsTaken(*node) || follows_floats[node->id]) continue;
-      for (const Node* reader : readers_[node->id]) {
-        if (!IsTaken(*reader)) refusals_[node->id] = refusals_[reader->id];
+      if (!IsTaken(*node) || follows_floats[node->index]) continue;
+      for (const Node* reader : readers_[node->index]) {
+        if (!IsTaken(*reader)) refusals_[node->index] = refusals_[reader->index];
       }
     }
   }
@@ -135,19 +140,20 @@ class Partitioner {
     for (bool changed = true; std::exchange(changed, false);) {
       for (const Node* node : nodes_) {
         int phase = 0;
-        for (const Value input : node->inputs) phase = std::max(phase, phases_[input.node()->id]);
-        for (const Node* other : predecessors[node->id])
-          phase = std::max(phase, phases_[other->id]);
+        for (const Value input : node->inputs)
+          phase = std::max(phase, phases_[input.node()->index]);
+        for (const Node* other : predecessors[node->index])
+          phase = std::max(phase, phases_[other->index]);
         if (DoesWork(*node) && phase % 2 != int{IsTaken(*node)}) ++phase;
-        changed |= std::exchange(phases_[node->id], phase) != phase;
+        changed |= std::exchange(phases_[node->index], phase) != phase;
       }
     }
     // What only a later region needs joins it, so that the engine can fold and fuse it there.
     for (const Node* node : nodes_ | std::views::reverse) {
-      if (!IsTaken(*node) || readers_[node->id].empty()) continue;
-      const Node* first = std::ranges::min(readers_[node->id], {},
-                                           [&](const Node* reader) { return phases_[reader->id]; });
-      if (IsTaken(*first)) phases_[node->id] = phases_[first->id];
+      if (!IsTaken(*node) || readers_[node->index].empty()) continue;
+      const Node* first = std::ranges::min(
+          readers_[node->index], {}, [&](const Node* reader) { return phases_[reader->index]; });
+      if (IsTaken(*first)) phases_[node->index] = phases_[first->index];
     }
   }
 
@@ -219,7 +225,7 @@ class Partitioner {
   const Engine& engine_;
   std::vector<Node*> nodes_;
   std::set<Value> roots_;
-  // These three go by node id. Readers do work, and may read through views.
+  // These three go by node index. Readers do work, and may read through views.
   std::vector<std::string> refusals_;
   std::vector<int> phases_;
   std::vector<std::vector<const Node*>> readers_;

@@ -11,8 +11,8 @@ namespace {
 
 class DimTest : public testing::Test {
  protected:
-  std::vector<int64_t> Replay(int64_t new_n) {
-    std::vector<int64_t> values(graph.sizes.size());
+  SizeValues Replay(int64_t new_n) {
+    SizeValues values;
     values[n.id()] = new_n;
     return values;
   }

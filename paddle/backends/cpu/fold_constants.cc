@@ -105,8 +105,8 @@ class Recipe {
 }  // namespace
 
 int ConstantValues::Height(const Node& node, int depth) {
-  if (heights_.size() <= node.id) heights_.resize(node.graph->node_count());
-  if (const std::optional<int> known = heights_[node.id]) return *known;
+  if (heights_.size() <= node.index) heights_.resize(node.graph->node_count());
+  if (const std::optional<int> known = heights_[node.index]) return *known;
   if (node.As<prim::Constant>() != nullptr) return 0;
   if (depth > kMaxHeight) return kMaxHeight + 1;
   // Shapes come first, which ends the walk at once for what depends on a feed.
@@ -114,7 +114,7 @@ int ConstantValues::Height(const Node& node, int depth) {
   for (size_t i = 0; i < node.inputs.size() && height <= kMaxHeight; ++i) {
     height = std::max(height, Height(*node.inputs[i].node(), depth + 1) + 1);
   }
-  heights_[node.id] = height;
+  heights_[node.index] = height;
   return height;
 }
 

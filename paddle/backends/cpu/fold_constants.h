@@ -23,7 +23,7 @@ class ConstantValues {
   // The longest path to a constant, or more than kMaxHeight.
   int Height(const Node& node, int depth);
 
-  std::vector<std::optional<int>> heights_;  // By node id.
+  std::vector<std::optional<int>> heights_;  // By node index.
 };
 
 // Computes now what the graph makes of constant tensors.

@@ -15,7 +15,7 @@ namespace {
 // The nodes of a region's body, with the sizes of this run.
 std::vector<BoundNode> BindBody(const BoundNode& region) {
   const Graph& body = *region.primitive<prim::Region>().body;
-  std::vector<int64_t> values(body.sizes.size());
+  SizeValues values;
   for (size_t i = 0; i < region.sizes.size(); ++i) {
     values[region.node.sizes[i].id()] = region.sizes[i];
   }

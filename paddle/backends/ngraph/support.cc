@@ -113,8 +113,8 @@ void RefuseRoundedQuotient(Node& node, std::vector<std::string>& refusals) {
     return;
   }
   const Node* quotient = prim::AsMap(StorageOf(node.inputs[0]), kDivide);
-  if (quotient != nullptr && refusals[quotient->id].empty()) {
-    refusals[quotient->id] = "a quotient that is rounded must be exact";
+  if (quotient != nullptr && refusals[quotient->index].empty()) {
+    refusals[quotient->index] = "a quotient that is rounded must be exact";
   }
 }
 
@@ -137,7 +137,7 @@ std::vector<std::string> FindRefusals(const Graph& graph) {
   ExactTypes types;
   std::vector<std::string> refusals(graph.node_count());
   for (Node* node : nodes) {
-    std::string& refusal = refusals[node->id];
+    std::string& refusal = refusals[node->index];
     refusal = FindTranslation(*node) == nullptr ? WhyUntranslated(*node) : types.Refusal(*node);
     const bool does_work = !node->primitive->is_view() && node->As<prim::Constant>() == nullptr;
     if (refusal.empty() && does_work) refusal = ShapeRefusal(*node, read);
