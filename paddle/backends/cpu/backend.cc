@@ -11,6 +11,7 @@
 #include "paddle/backends/cpu/layers/fuse_layers.h"
 #include "paddle/backends/cpu/layers/pack_loop_weights.h"
 #include "paddle/backends/cpu/layers/primitives.h"
+#include "paddle/backends/cpu/loss_with_gradient.h"
 #include "paddle/backends/cpu/parameter_servers.h"
 #include "paddle/backends/cpu/region.h"
 #include "paddle/backends/cpu/sequences.h"
@@ -22,6 +23,7 @@ namespace {
 class HostBackend : public Backend {
   void Specialize(Graph& graph) const override {
     FuseColumnMoments(graph);
+    FuseLossWithGradient(graph);
     FuseLayers(graph);
     ChainLayers(graph);
     PackLoopWeights(graph);
@@ -59,6 +61,7 @@ class HostBackend : public Backend {
         {"layer_chain", BindLayerChain},
         {"layer_norm", BindLayerNorm},
         {"layer_norm_gradient", BindLayerNormGradient},
+        {"loss_with_gradient", BindLossWithGradient},
         {"map", BindMap},
         {"match_greedily", BindMatchGreedily},
         {"matmul", BindMatMul},

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "paddle/backends/cpu/cache.h"
@@ -29,6 +30,11 @@ Range PieceOf(int64_t size, int64_t unit, int piece, int pieces) {
 Range BlockOf(Range whole, int64_t index, int64_t size) {
   const int64_t begin = std::min(whole.begin + index * size, whole.end);
   return {begin, std::min(begin + size, whole.end)};
+}
+
+template <typename T>
+Rows<T> Rectangle(const T* matrix, int64_t stride, Range rows, Range columns) {
+  return {matrix + rows.begin * stride + columns.begin, stride, rows.size(), columns.size()};
 }
 
 template <typename T>
@@ -79,9 +85,18 @@ class BlockedMatMul {
  private:
   static constexpr int64_t kMostRowsInPlace = 72;
   static constexpr int64_t kRowUnit = 4;
+  static constexpr int64_t kRowsToFetchB = 192;
   static constexpr int64_t kPackCost = 8;  // In rows of A. It is twice that for a transposed B.
 
   struct Piece {
+    Range rows;
+    Range columns;
+    Range terms;
+  };
+
+  struct Block {
+    int piece;
+    int64_t matrix;
     Range rows;
     Range columns;
     Range terms;
@@ -176,65 +191,88 @@ class BlockedMatMul {
     }
   }
 
-  void PackB(const Task& task, int64_t matrix, Range terms, Range columns) const {
-    const int64_t row_stride = shape_.transpose_b ? 1 : shape_.n;
-    const int64_t column_stride = shape_.transpose_b ? shape_.k : 1;
-    const T* const b = task.buffers.template in<T>(1) + shape_.Offset(1, matrix);
-    routines_.pack({b + terms.begin * row_stride + columns.begin * column_stride, row_stride,
-                    column_stride, terms.size(), columns.size(),
-                    packed_b_.In(task.buffers, task.part), 0, terms.size()});
+  // As they lie in memory.
+  Rows<T> BlockOfA(const Task& task, const Block& block) const {
+    const T* const a = task.buffers.template in<T>() + shape_.Offset(0, block.matrix);
+    return shape_.transpose_a ? Rectangle(a, shape_.m, block.terms, block.rows)
+                              : Rectangle(a, shape_.k, block.rows, block.terms);
+  }
+
+  Rows<T> BlockOfB(const Task& task, const Block& block) const {
+    const T* const b = task.buffers.template in<T>(1) + shape_.Offset(1, block.matrix);
+    return shape_.transpose_b ? Rectangle(b, shape_.k, block.columns, block.terms)
+                              : Rectangle(b, shape_.n, block.terms, block.columns);
+  }
+
+  void PackB(const Task& task, const Block& block) const {
+    const Rows<T> b = BlockOfB(task, block);
+    const int64_t columns = block.columns.size();
+    routines_.pack({b.first, shape_.transpose_b ? 1 : b.stride, shape_.transpose_b ? b.stride : 1,
+                    block.terms.size(), columns, packed_b_.In(task.buffers, task.part), 0,
+                    block.terms.size()});
     if (!shape_.has_bias) return;
     T* const bias = bias_.In(task.buffers, task.part);
-    std::fill(std::copy_n(task.buffers.template in<T>(2) + columns.begin, columns.size(), bias),
-              bias + RoundUp(columns.size(), routines_.lanes), 0);
+    std::fill(std::copy_n(task.buffers.template in<T>(2) + block.columns.begin, columns, bias),
+              bias + RoundUp(columns, routines_.lanes), 0);
+  }
+
+  // What to fetch during a block: the next rows of A or, towards the last, a share of the next B.
+  Rows<T> Upcoming(const Task& task, Block block, int64_t row_block, int64_t column_block) const {
+    const Piece& piece = pieces_[block.piece];
+    const int shares = static_cast<int>(std::min(row_blocks_, kRowsToFetchB / height_));
+    const int64_t share = row_block - (row_blocks_ - shares);
+    if (share < 0) {
+      block.rows = BlockOf(piece.rows, row_block + 1, height_);
+      return BlockOfA(task, block);
+    }
+    block.columns = BlockOf(piece.columns, (column_block + 1) % column_blocks_, width_);
+    if (column_block + 1 == column_blocks_)
+      block.terms = BlockOf(piece.terms, task.stretch + 1, depth_);
+    const Rows<T> b = BlockOfB(task, block);
+    return Rectangle(b.first, b.stride, PartOf(b.count, static_cast<int>(share), shares),
+                     {0, b.width});
   }
 
   // Blocks are numbered by piece, matrix, columns and then rows.
   void Multiply(Task& task, Range blocks) const {
-    for (int64_t block = blocks.begin; block < blocks.end; ++block) {
-      const int64_t of_b = block / row_blocks_;
-      const int64_t matrix = of_b / column_blocks_ % shape_.count;
-      const int64_t index = of_b / column_blocks_ / shape_.count;
-      const Piece& piece = pieces_[index];
-      const Piece here = {BlockOf(piece.rows, block % row_blocks_, height_),
-                          BlockOf(piece.columns, of_b % column_blocks_, width_),
-                          BlockOf(piece.terms, task.stretch, depth_)};
-      if (here.rows.size() == 0 || here.columns.size() == 0) continue;
-      if (std::exchange(task.packed, of_b) != of_b) PackB(task, matrix, here.terms, here.columns);
-      T* const c = splits_sum_ && index > 0
-                       ? partials_.In(task.buffers, static_cast<int>(index))
-                       : task.buffers.template out<T>() + matrix * shape_.m * shape_.n;
-      MultiplyBlock(task, task.buffers.template in<T>() + shape_.Offset(0, matrix), here, c);
+    for (int64_t index = blocks.begin; index < blocks.end; ++index) {
+      const auto [of_b, row_block] = std::div(index, row_blocks_);
+      const auto [of_matrix, column_block] = std::div(of_b, column_blocks_);
+      const auto [piece, matrix] = std::div(of_matrix, shape_.count);
+      const Block block = {static_cast<int>(piece), matrix,
+                           BlockOf(pieces_[piece].rows, row_block, height_),
+                           BlockOf(pieces_[piece].columns, column_block, width_),
+                           BlockOf(pieces_[piece].terms, task.stretch, depth_)};
+      if (block.rows.size() == 0 || block.columns.size() == 0) continue;
+      if (std::exchange(task.packed, of_b) != of_b) PackB(task, block);
+      MultiplyBlock(task, block, Upcoming(task, block, row_block, column_block));
     }
   }
 
-  void MultiplyBlock(const Task& task, const T* a, const Piece& block, T* c) const {
-    const auto& [transpose_a, transpose_b, m, n, k, batch, count, has_bias] = shape_;
-    const auto& [rows, columns, terms] = block;
-
-    const Segment all = {0, 0, terms.size()};
-    Product<T> product = {
-        .a = a + (transpose_a ? terms.begin * m + rows.begin : rows.begin * k + terms.begin),
-        .a_rows = a_rows_.data(),
-        .a_step = transpose_a ? m : 1,
-        .segments = {&all, 1},
-        .packed_b = packed_b_.In(task.buffers, task.part),
-        .depth = terms.size(),
-        .c = c + rows.begin * n + columns.begin,
-        .c_rows = c_rows_.data(),
-        .rows = rows.size(),
-        .columns = columns.size(),
-        .accumulate = task.stretch > 0};
-    if (has_bias && terms.begin == 0) product.bias = bias_.In(task.buffers, task.part);
-
-    if (packs_a_) {
-      T* const packed_a = packed_a_.In(task.buffers, task.part);
-
-      PackRowsOfA({product.a, m, terms.size(), rows.size()}, packed_a);
-      product.a = packed_a;
-      product.a_step = kRowUnit;
-    }
-    routines_.multiply(product);
+  void MultiplyBlock(const Task& task, const Block& block, const Rows<T>& upcoming) const {
+    const Buffers& buffers = task.buffers;
+    const Rows<T> a = BlockOfA(task, block);
+    T* const c = splits_sum_ && block.piece > 0
+                     ? partials_.In(buffers, block.piece)
+                     : buffers.out<T>() + block.matrix * shape_.m * shape_.n;
+    const bool adds_bias = shape_.has_bias && block.terms.begin == 0;
+    if (packs_a_) PackRowsOfA(a, packed_a_.In(buffers, task.part));
+    const Segment all = {0, 0, block.terms.size()};
+    routines_.multiply({.a = packs_a_ ? packed_a_.In(buffers, task.part) : a.first,
+                        .a_rows = a_rows_.data(),
+                        .a_step = packs_a_             ? kRowUnit
+                                  : shape_.transpose_a ? a.stride
+                                                       : 1,
+                        .segments = {&all, 1},
+                        .packed_b = packed_b_.In(buffers, task.part),
+                        .depth = block.terms.size(),
+                        .c = c + block.rows.begin * shape_.n + block.columns.begin,
+                        .c_rows = c_rows_.data(),
+                        .rows = block.rows.size(),
+                        .columns = block.columns.size(),
+                        .accumulate = task.stretch > 0,
+                        .bias = adds_bias ? bias_.In(buffers, task.part) : nullptr,
+                        .upcoming = upcoming});
   }
 
   void AddPartials(const Buffers& buffers) const {

@@ -1,21 +1,13 @@
 #include <map>
 
 #include "paddle/backends/cpu/column_moments.h"
+#include "paddle/backends/cpu/column_sums.h"
 #include "paddle/graph/builder.h"
 #include "paddle/graph/primitives.h"
 #include "paddle/passes/rewrite.h"
 
 namespace refluid::cpu {
 namespace {
-
-bool SumsColumns(const Node& node) {
-  const auto* reduce = node.As<prim::Reduce>();
-  if (reduce == nullptr || reduce->kind != prim::Reduce::Kind::kSum) return false;
-  const Dims& shape = node.outputs[0].shape;
-  const auto is_one = [](Dim size) { return size.constant() == 1; };
-  return node.outputs[0].dtype == DType::kFloat32 && shape.size() > 1 && !is_one(shape.back()) &&
-         std::all_of(shape.begin(), shape.end() - 1, is_one);
-}
 
 // The node x - m, if `value` is its square.
 const Node* AsSquaredDifference(Value value) {

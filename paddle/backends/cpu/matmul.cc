@@ -6,21 +6,29 @@
 namespace refluid::cpu {
 namespace {
 
-// One row uses each element of B once, so packing would double the time.
+// A product with one row or one column uses each element of the matrix once, so packing would
+// double the time.
 template <typename T>
-Kernel RowTimesMatrix(const MatMulShape& shape, DType dtype) {
+Kernel VectorProduct(const MatMulShape& shape, DType dtype) {
+  const int matrix = shape.m == 1 ? 1 : 0;
+  const bool sums_rows = shape.m == 1 ? shape.transpose_b : !shape.transpose_a;
+  const int64_t count = shape.m * shape.n;
   const MapRoutine add = FindMapRoutine(MapFunction::kAdd, dtype, dtype);
-  return {[shape, add, rows = CurrentVectorRoutines().For<T>().rows](const Buffers& buffers) {
+  return {[=, rows = CurrentVectorRoutines().For<T>().rows](const Buffers& buffers) {
     const int64_t k = shape.k;
-    ParallelFor(shape.n, 0.25 * static_cast<double>(k), [&](Range columns) {
-      const T* const b = buffers.in<T>(1);
-      T* const out = buffers.out<T>() + columns.begin;
-      if (shape.transpose_b) {
-        rows.dot_rows(buffers.in<T>(), {b + columns.begin * k, k, columns.size(), k}, out);
+    ParallelFor(count, 0.25 * static_cast<double>(k), [&](Range range) {
+      const T* const vector = buffers.in<T>(1 - matrix);
+      const T* const first = buffers.in<T>(matrix);
+      T* const out = buffers.out<T>() + range.begin;
+      if (sums_rows) {
+        rows.dot_rows(vector, {first + range.begin * k, k, range.size(), k}, out);
       } else {
-        rows.combine_rows(buffers.in<T>(), {b + columns.begin, shape.n, k, columns.size()}, out);
+        rows.combine_rows(vector, {first + range.begin, count, k, range.size()}, out);
       }
-      if (shape.has_bias) add(out, buffers.in<T>(2) + columns.begin, nullptr, out, columns.size());
+      if (!shape.has_bias) return;
+      const T* const bias = buffers.in<T>(2);
+      if (shape.m == 1) return add(out, bias + range.begin, nullptr, out, range.size());
+      for (T& element : std::span(out, range.size())) element += *bias;
     });
   }};
 }
@@ -50,10 +58,12 @@ Kernel BindMatMul(const BoundNode& node) {
   const MatMulShape shape(node);
   if (node.input_dtype() == DType::kInt32) return IntegerMatMul<uint32_t>(shape);
   if (node.input_dtype() == DType::kInt64) return IntegerMatMul<uint64_t>(shape);
-  if (shape.m != 1 || shape.count != 1) return BindBlockedMatMul(shape, node.input_dtype());
-  return VisitFloatType(node.input_dtype(), [&]<typename T>(T) {
-    return RowTimesMatrix<T>(shape, node.input_dtype());
-  });
+  // The blocked kernel is better at a long sum with few results, which it splits among threads.
+  const bool is_column = shape.n == 1 && (!shape.transpose_a || shape.k <= 64 * shape.m);
+  if ((shape.m != 1 && !is_column) || shape.count != 1)
+    return BindBlockedMatMul(shape, node.input_dtype());
+  return VisitFloatType(node.input_dtype(),
+                        [&]<typename T>(T) { return VectorProduct<T>(shape, node.input_dtype()); });
 }
 
 }  // namespace refluid::cpu

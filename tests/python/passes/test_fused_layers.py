@@ -271,8 +271,36 @@ def test_the_one_hot_matrix_is_never_built(check, classes, smoothing):
         return -(target * np.log(softmax(x))).sum(-1, keepdims=True)
 
     graph = check(layer, reference, x=(40, classes), label=labels, prior=prior)
-    assert {"softmax_loss", "softmax_loss_gradient"} <= primitives(graph)
-    assert not {"iota", "softmax"} & primitives(graph)
+    assert "loss_with_gradient" in primitives(graph)
+    assert not {"iota", "softmax", "softmax_loss"} & primitives(graph)
+
+
+@pytest.mark.parametrize("classes", [7, 1031])
+@pytest.mark.parametrize("squared", [False, True])
+def test_an_output_layer_with_its_loss(check, classes, squared):
+    def layer(x, w, b, label):
+        loss = layers.softmax_with_cross_entropy(layers.mul(x, w, 2) + b, label)
+        return loss * loss if squared else loss
+
+    def reference(x, w, b, label):
+        loss = -np.log(np.take_along_axis(softmax(x @ w + b), label, -1))
+        return loss * loss if squared else loss
+
+    label = np.random.default_rng(0).integers(classes, size=(5, 21, 1))
+    graph = check(layer, reference, x=(5, 21, 3), w=(3, classes), b=(classes,), label=label)
+    assert ("loss_with_gradient" in primitives(graph)) != squared
+
+
+def test_a_loss_whose_gradient_comes_after_an_effect_that_reads_it(check):
+    def layer(x, weight, label):
+        loss = layers.softmax_with_cross_entropy(x, label)
+        layers.Print(layers.reduce_min(loss))
+        return loss * layers.cond(layers.mean(weight) > 0, lambda: weight, lambda: -weight)
+
+    def reference(x, weight, label):
+        return -np.log(np.take_along_axis(softmax(x), label, -1)) * weight
+
+    check(layer, reference, x=(3, 4), weight=np.full((3, 1), 2.0), label=np.array([[0], [3], [1]]))
 
 
 def test_labels_that_only_resemble_one_hot_rows(check):

@@ -106,8 +106,30 @@ HWY_INLINE void StoreSum(V sum, T* to, int64_t count, bool accumulate) {
   });
 }
 
+// Goes through some rows, a cache line at a time, and then repeats the last.
+template <typename T>
+class RowFetcher {
+ public:
+  explicit RowFetcher(const Rows<T>& rows)
+      : rows_(rows), next_(rows.first), end_(rows.first + rows.width) {}
+
+  HWY_INLINE void FetchLine() {
+    __builtin_prefetch(next_, 0, 2);
+    next_ += 64 / sizeof(T);
+    if (HWY_LIKELY(next_ < end_)) return;
+    if (--rows_.count > 0) end_ += rows_.stride;
+    next_ = end_ - rows_.width;
+  }
+
+ private:
+  Rows<T> rows_;
+  const T* next_;
+  const T* end_;
+};
+
 template <typename T, int kVectors, int kRows>
-HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
+HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column,
+                             RowFetcher<T>& fetcher) {
   const hn::ScalableTag<T> d;
   hn::Vec<decltype(d)> sums[kRows][kVectors];
   const T* a[kRows];
@@ -118,7 +140,8 @@ HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
       sums[r][v] = p.bias == nullptr ? hn::Zero(d) : hn::LoadU(d, p.bias + column + v * kLanes<T>);
     });
   });
-  SumTile(sums, a, p.a_step, p.segments, p.packed_b + column * p.depth, [] {});
+  SumTile(sums, a, p.a_step, p.segments, p.packed_b + column * p.depth,
+          [&]() REFLUID_INLINED { fetcher.FetchLine(); });
 
   const int64_t last_count = p.columns - column - (kVectors - 1) * kLanes<T>;
   const bool accumulate = p.accumulate;
@@ -134,12 +157,13 @@ HWY_INLINE void MultiplyTile(const Product<T>& p, int64_t row, int64_t column) {
 }
 
 template <typename T, int kVectors, int kRows = TileRows(kVectors)>
-HWY_NOINLINE void MultiplyPanel(const Product<T>& p, Range rows, int64_t column) {
+HWY_NOINLINE void MultiplyPanel(const Product<T>& p, Range rows, int64_t column,
+                                RowFetcher<T>& fetcher) {
   for (; rows.size() >= kRows; rows.begin += kRows) {
-    MultiplyTile<T, kVectors, kRows>(p, rows.begin, column);
+    MultiplyTile<T, kVectors, kRows>(p, rows.begin, column, fetcher);
   }
   if constexpr (kRows > 1) {
-    if (rows.size() > 0) MultiplyPanel<T, kVectors, NextTileRows(kRows)>(p, rows, column);
+    if (rows.size() > 0) MultiplyPanel<T, kVectors, NextTileRows(kRows)>(p, rows, column, fetcher);
   }
 }
 
@@ -147,13 +171,15 @@ template <typename T>
 void Multiply(const Product<T>& p) {
   // A multiple of every tile's height, and few enough rows of A to stay cached across the panels.
   constexpr int64_t kBlockRows = 72;
+  RowFetcher<T> fetcher(p.upcoming.count * p.upcoming.width > 0 ? p.upcoming
+                                                                : Rows<T>{p.packed_b, 0, 1, 1});
 
   for (int64_t row = 0; row < p.rows; row += kBlockRows) {
     const Range rows = {row, std::min(row + kBlockRows, p.rows)};
     for (int64_t column = 0; column < p.columns;) {
       const int vectors = PanelVectors<T>(p.columns - column);
-      WithPanelVectors(vectors,
-                       [&](auto count) HWY_ATTR { MultiplyPanel<T, count>(p, rows, column); });
+      WithPanelVectors(
+          vectors, [&](auto count) HWY_ATTR { MultiplyPanel<T, count>(p, rows, column, fetcher); });
       column += vectors * kLanes<T>;
     }
   }

@@ -47,6 +47,7 @@ struct Product {
   int64_t columns;
   bool accumulate;
   const T* bias = nullptr;  // For each column, and on to a whole vector.
+  Rows<T> upcoming = {};    // Memory that is fetched meanwhile, as far as there is time.
 };
 
 // Some rows of B, to be packed as rows [first_row, first_row + rows) of a matrix of `depth` rows.

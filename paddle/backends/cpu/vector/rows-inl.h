@@ -126,8 +126,7 @@ T PriorWeight(const LossRow<T>& row) {
 }
 
 template <typename T>
-T Loss(const LossRow<T>& row, T* scratch) {
-  const Normalizer<T> normalizer = Exponentiate(row.x, scratch, row.count);
+T LossOf(const LossRow<T>& row, Normalizer<T> normalizer) {
   const T log_sum = std::log(normalizer.sum);
   const bool labelled = row.label >= 0 && row.confidence != 0;
   const T loss = labelled ? row.confidence * (log_sum - (row.x[row.label] - normalizer.max)) : 0;
@@ -141,16 +140,20 @@ T Loss(const LossRow<T>& row, T* scratch) {
 }
 
 template <typename T>
-void LossGradient(const LossRow<T>& given, T loss_gradient, T* out) {
+T Loss(const LossRow<T>& given, T* scratch, T factor, T* gradient) {
   const LossRow<T> row = given;
+  const Normalizer<T> normalizer = Exponentiate(row.x, scratch, row.count);
+  const T loss = LossOf(row, normalizer);
+  if (gradient == nullptr) return loss;
   const T weight = PriorWeight(row) + (row.label >= 0 ? row.confidence : 0);
-  const T factor = loss_gradient * weight / Exponentiate(row.x, out, row.count).sum;
+  const T scale = factor * weight / normalizer.sum;
   ForEachVector<T>(row.count, [=](auto d, int64_t i) HWY_ATTR {
     const auto prior = row.prior == nullptr ? hn::Zero(d) : hn::LoadU(d, row.prior + i);
-    const auto expected = hn::Mul(hn::LoadU(d, out + i), hn::Set(d, factor));
-    hn::StoreU(hn::NegMulAdd(prior, hn::Set(d, loss_gradient), expected), d, out + i);
+    const auto expected = hn::Mul(hn::LoadU(d, scratch + i), hn::Set(d, scale));
+    hn::StoreU(hn::NegMulAdd(prior, hn::Set(d, factor), expected), d, gradient + i);
   });
-  if (row.label >= 0) out[row.label] -= loss_gradient * row.confidence;
+  if (row.label >= 0) gradient[row.label] -= factor * row.confidence;
+  return loss;
 }
 
 template <typename T>
@@ -219,6 +222,6 @@ void NormGradient(const NormRow<T>& row, const T* g, T* dx, T* dscale, T* dbias)
 }
 
 template <typename T>
-constexpr RowRoutines<T> kRows = {Softmax<T>,     WeighScores<T>, ScoreGradient<T>, DotRows<T>,
-                                  CombineRows<T>, Loss<T>,        LossGradient<T>,  AddMasked<T>,
-                                  Normalize<T>,   NormGradient<T>};
+constexpr RowRoutines<T> kRows = {Softmax<T>,   WeighScores<T>, ScoreGradient<T>,
+                                  DotRows<T>,   CombineRows<T>, Loss<T>,
+                                  AddMasked<T>, Normalize<T>,   NormGradient<T>};

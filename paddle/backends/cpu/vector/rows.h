@@ -72,8 +72,8 @@ struct RowRoutines {
   void (*dot_rows)(const T* x, const Rows<T>&, T* out);
   void (*combine_rows)(const T* weights, const Rows<T>&, T* out);
 
-  T (*loss)(const LossRow<T>&, T* scratch);
-  void (*loss_gradient)(const LossRow<T>&, T loss_gradient, T* out);
+  // Returns the loss. Unless `gradient` is null, sets it to the loss's times `factor`.
+  T (*loss)(const LossRow<T>&, T* scratch, T factor, T* gradient);
 
   // sum = where(keep, x * keep_scale, 0) + residual. `keep` may be null.
   void (*add_masked)(const T* x, const bool* keep, T keep_scale, const T* residual, T* sum,
