@@ -14,6 +14,7 @@ class DimTest : public testing::Test {
   SizeValues Replay(int64_t new_n) {
     SizeValues values;
     values[n.id()] = new_n;
+    values[unknown.id()] = 0;
     return values;
   }
   int64_t ValueAt(int64_t new_n, Dim dim) { return graph.sizes.EvaluateOne(dim, Replay(new_n)); }
