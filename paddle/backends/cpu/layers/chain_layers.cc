@@ -18,7 +18,7 @@ bool IsLayer(const Node* node, Layer::Method method) {
 bool IsPointwise(const Node* node) {
   return IsLayer(node, Layer::kDirect) &&
          node->As<Layer>()->convolution.strides == std::array<int64_t, 2>{1, 1} &&
-         Known(node->sizes[Layer::kSizeCount - 2] * node->sizes[Layer::kSizeCount - 1] == 1);
+         Known(node->sizes[Layer::kHeight] * node->sizes[Layer::kWidth] == 1);
 }
 
 // Threads share out rows, and each repeats the few that its first windows reach back to.

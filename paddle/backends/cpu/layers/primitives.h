@@ -39,7 +39,7 @@ struct Layer : Primitive {
     kWinograd,   // Panels of [planes, in, out].
   };
   enum Operand { kImage, kWeights, kBias, kAddend };
-  static constexpr int kSizeCount = 6;
+  enum Size { kTop, kLeft, kOut, kIn, kHeight, kWidth, kSizeCount };
 
   std::string_view name() const override { return "layer"; }
   std::string Attributes() const override {
@@ -52,7 +52,7 @@ struct Layer : Primitive {
   }
 
   ConvolutionShape ShapeOf(const Shape& image, const Shape& result, const Shape& sizes) const {
-    return {convolution, image, {sizes.begin() + 2, sizes.end()}, result, sizes};
+    return {convolution, image, {sizes.begin() + kOut, sizes.end()}, result, sizes};
   }
 
   Method method = kDirect;
