@@ -2,8 +2,9 @@
 
 #include <exception>
 #include <string>
-#include <utility>
+#include <string_view>
 
+#include "paddle/base/printable.h"
 #include "paddle/base/text.h"
 
 namespace refluid {
@@ -23,17 +24,20 @@ enum class ErrorKind {
 // actual and expected values, and what to do.
 class Error : public std::exception {
  public:
-  Error(ErrorKind kind, std::string message) : kind_(kind), message_(std::move(message)) {}
+  Error(ErrorKind kind, std::string_view message) : kind_(kind), message_(Shown(message)) {}
 
   ErrorKind kind() const { return kind_; }
   const char* what() const noexcept override { return message_.c_str(); }
 
   // Adds an indented line that says where the error arose.
   void AddContext(const std::string& context) {
-    if (!context.empty()) message_ += "\n  " + context;
+    if (!context.empty()) message_ += "\n  " + Shown(context);
   }
 
  private:
+  // A message may quote a name, or the bytes of a damaged file.
+  static std::string Shown(std::string_view text) { return Printable(text, "\n\t"); }
+
   ErrorKind kind_;
   std::string message_;
 };

@@ -42,9 +42,7 @@ void BindErrors(py::module_& module) {
     try {
       std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
-      // A message may quote bytes of a damaged file.
-      py::set_error(kTypeOfKind[static_cast<size_t>(error.kind())],
-                    Printable(error.what(), "\n\t").c_str());
+      py::set_error(kTypeOfKind[static_cast<size_t>(error.kind())], error.what());
     }
   });
 }

@@ -165,6 +165,12 @@ TEST(InferenceTest, MistakesThrowAndLeaveThePredictorUsable) {
   EXPECT_THAT(RunHandles(predictor, 4, 4, 3), IsResultFor(3));
 }
 
+TEST(InferenceTest, AnErrorSpellsOutTheControlCharactersOfAName) {
+  PaddlePredictor predictor(Model());
+  const std::string name = std::string("a\x1b[2J\r") + '\0' + "\xff";
+  EXPECT_THAT([&] { predictor.GetInputTensor(name); }, FailsWith(R"(a\x1b[2J\r\x00\xff)"));
+}
+
 TEST(InferenceTest, ABufferCopiesWhatItOwnsAndSharesWhatItBorrows) {
   const paddle::PaddleBuf owning(4);
   EXPECT_NE(paddle::PaddleBuf(owning).data(), owning.data());
