@@ -24,19 +24,39 @@ Kernel VisitIndexType(const BoundNode& node, Visitor visit) {
   return node.input_dtype(0) == DType::kInt32 ? visit(int32_t()) : visit(int64_t());
 }
 
+// Calls visit(table, rows) for each table that `range` reaches, when every table has `size` rows.
+template <typename Visitor>
+void ForEachTable(Range range, int64_t size, const Visitor& visit) {
+  while (range.size() > 0) {
+    const int64_t row = range.begin % size;
+    const int64_t count = std::min(range.size(), size - row);
+    visit(range.begin / size, Range{row, row + count});
+    range.begin += count;
+  }
+}
+
+// Copies the rows of one table that `range` of its indices name.
 template <typename T, typename Index>
-void GatherRange(Tables tables, const Index* index, const T* x, T* out, Range range) {
+void GatherRange(Tables tables, const Index* index, const T* table, T* out, Range range) {
+  constexpr int64_t kAhead = 16;
+  const int64_t width = tables.width;
+  if (width == 0) return;
+  if (width == 1) {
+    for (int64_t i = range.begin; i < range.end; ++i)
+      out[i] = tables.Has(index[i]) ? table[index[i]] : 0;
+    return;
+  }
   for (int64_t i = range.begin; i < range.end; ++i) {
-    T* const to = out + i * tables.width;
-    if (!tables.Has(index[i])) {
-      std::fill_n(to, tables.width, 0);
-      continue;
+    // The rows of a large table are seldom cached.
+    if (i + kAhead < range.end && tables.Has(index[i + kAhead])) {
+      const T* const later = table + index[i + kAhead] * width;
+      __builtin_prefetch(later);
+      __builtin_prefetch(later + width - 1);
     }
-    const T* const from = x + (i / tables.k * tables.n + index[i]) * tables.width;
-    if (tables.width == 1) {
-      *to = *from;
+    if (tables.Has(index[i])) {
+      std::copy_n(table + index[i] * width, width, out + i * width);
     } else {
-      std::copy_n(from, tables.width, to);
+      std::fill_n(out + i * width, width, 0);
     }
   }
 }
@@ -70,11 +90,13 @@ Kernel BindGather(const BoundNode& node) {
   return VisitIndexType(node, [&]<typename Index>(Index) {
     return VisitWidth(node.output_dtype(), [&]<typename T>(T) {
       return Kernel{[tables](const Buffers& buffers) {
+        const auto gather = [&](int64_t table, Range range) {
+          GatherRange(tables, buffers.in<Index>(0) + table * tables.k,
+                      buffers.in<T>(1) + table * tables.n * tables.width,
+                      buffers.out<T>() + table * tables.k * tables.width, range);
+        };
         ParallelFor(tables.batch * tables.k, 10 + 0.5 * static_cast<double>(tables.width),
-                    [&](Range range) {
-                      GatherRange(tables, buffers.in<Index>(0), buffers.in<T>(1), buffers.out<T>(),
-                                  range);
-                    });
+                    [&](Range range) { ForEachTable(range, tables.k, gather); });
       }};
     });
   });
@@ -117,12 +139,8 @@ Kernel BindScatter(const BoundNode& node) {
       const int parts =
           PartsFor(0.1 * touched * static_cast<double>(tables.batch * row_bytes), total);
       RunParts(parts, [&](int part) {
-        for (Range todo = PartOf(total, part, parts); todo.size() > 0;) {
-          const int64_t row = todo.begin % tables.n;
-          const int64_t count = std::min(todo.size(), tables.n - row);
-          scatter(buffers, todo.begin / tables.n, {row, row + count});
-          todo.begin += count;
-        }
+        ForEachTable(PartOf(total, part, parts), tables.n,
+                     [&](int64_t table, Range rows) { scatter(buffers, table, rows); });
       });
     }};
   });
