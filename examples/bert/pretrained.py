@@ -1,7 +1,7 @@
 """A BERT in Hugging Face's files, from their hub or from a folder."""
 
 import json
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +31,16 @@ class Pretrained:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        config = self._settings(self._require("config.json"))
-        given = {field.name: config.get(field.name) for field in fields(Bert)}
-        self.bert = Bert(**{name: value for name, value in given.items() if value is not None})
+        config = self._settings(path := self._require("config.json"))
+        given = {}
+        for field in fields(Bert):
+            value = field.default if config.get(field.name) is None else config[field.name]
+            if value is MISSING:
+                raise ValueError(f"{path} lacks {field.name}.")
+            if type(value) is not field.type and (type(value), field.type) != (int, float):
+                raise ValueError(f"{path} has {field.name} {value!r}, which is of the wrong type.")
+            given[field.name] = value
+        self.bert = Bert(**given)
 
     def tokenize(self, text: Variable, max_length: int) -> tuple[Variable, ...]:
         """The ids and segments that the model was trained on."""
@@ -48,8 +55,7 @@ class Pretrained:
             settings.get("strip_accents"),
         )
         vocabulary = (
-            self._find("vocab.txt")
-            or json.loads(self._require("tokenizer.json").read_bytes())["model"]["vocab"]
+            self._find("vocab.txt") or read_json(self._require("tokenizer.json"))["model"]["vocab"]
         )
         return layers.faster_tokenizer(
             text,
@@ -77,7 +83,7 @@ class Pretrained:
         fluid.set_program_state(program, state)
 
     def _settings(self, path: Path) -> dict[str, Any]:
-        settings: dict[str, Any] = json.loads(path.read_bytes())
+        settings: dict[str, Any] = read_json(path)
         for name, choices in SUPPORTED.items():
             if settings.get(name, choices[0]) not in choices:
                 raise ValueError(
@@ -97,6 +103,13 @@ class Pretrained:
         if (path := self._find(name)) is None:
             raise FileNotFoundError(f"Found no {name} for {self.source}.")
         return path
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} is not JSON: {error}") from None
 
 
 def modern_name(name: str) -> str:

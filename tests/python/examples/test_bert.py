@@ -174,6 +174,20 @@ def test_files_of_another_model_are_refused(tmp_path):
         Pretrained(str(tmp_path))
 
 
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ('{"vocab_size": 9,}', "is not JSON: .* line 1"),
+        ('{"vocab_size": "9"}', "has vocab_size '9', which is of the wrong type"),
+        ('\ufeff{"vocab_size": 9}\r\n', "lacks hidden_size"),
+    ],
+)
+def test_a_faulty_config_is_named(tmp_path, text, complaint):
+    (tmp_path / "config.json").write_text(text, "utf-8")
+    with pytest.raises(ValueError, match=rf"config\.json {complaint}"):
+        Pretrained(str(tmp_path))
+
+
 def test_labelled_text_as_people_save_it(tmp_path):
     (path := tmp_path / "data").write_bytes("\ufeff1 a\u2028b\r\n\r\n0\tc d\r1 e".encode())
     examples = read_examples(path)
