@@ -72,7 +72,6 @@ bool HasNoWork(const BoundNode& bound) {
 Frame::Frame(const Plan& plan, Devices* devices)
     : plan_(plan),
       devices_(devices),
-
       memory_(plan, devices),
       update_shapes_(plan.update_buffers.size()),
       update_bytes_(plan.update_buffers.size()) {
