@@ -39,7 +39,7 @@ add_subdirectory(distributed/collective)
 add_subdirectory(distributed/parameter_server)
 add_subdirectory(inference/api)
 
-if(REFLUID_NGRAPH AND NOT REFLUID_SANITIZE)
+if(REFLUID_NGRAPH)
   add_subdirectory(backends/ngraph)
 endif()
 

@@ -23,13 +23,16 @@ test_with_address_sanitizer() {
     -DREFLUID_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
   test_cpp build-asan
 
-  # A copy of the package takes the sanitized extension, and the checkout keeps its fast one.
+  # A copy of the package takes the sanitized libraries, and the checkout keeps its fast ones.
   rm -rf build-asan/python
   cp -r python build-asan/
+  rm build-asan/python/paddle/fluid/*.so
   cp build-asan/lib/*.so build-asan/python/paddle/fluid/
   # Python is not built with the sanitizer, so its runtime is loaded first, with the libstdc++
-  # whose exceptions it wraps. Python also leaks at exit by design.
+  # whose exceptions it wraps. Python also leaks at exit by design. OpenVINO's TBB would load its
+  # parts in a way that the sanitizer refuses.
   local python=(env PYTHONPATH="$PWD/build-asan/python" ASAN_OPTIONS=detect_leaks=0
+    TBB_ENABLE_SANITIZERS=1
     LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)"
     .venv/bin/python)
   "${python[@]}" -m pytest --capture=sys tests/python/{ops,kernels,control_flow,passes}
@@ -37,7 +40,7 @@ test_with_address_sanitizer() {
 }
 
 test_with_thread_sanitizer() {
-  cmake -S . -B build-tsan -G Ninja -DREFLUID_TESTS=ON -DREFLUID_SANITIZE=thread
+  cmake -S . -B build-tsan -G Ninja -DREFLUID_TESTS=ON -DREFLUID_SANITIZE=thread -DREFLUID_NGRAPH=OFF
   test_cpp build-tsan
 }
 
