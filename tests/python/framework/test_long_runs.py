@@ -1,6 +1,9 @@
 """100,000 steps leave memory flat."""
 
+import ctypes
+import gc
 import os
+import sys
 from itertools import cycle
 from pathlib import Path
 
@@ -17,14 +20,30 @@ MOST_GROWTH = 512 << 10  # The smallest allocation, if lost in each step, would 
 RANDOM = np.random.default_rng(0)
 
 
+class Heap(ctypes.Structure):
+    NAMES = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
+    _fields_ = tuple((name, ctypes.c_size_t) for name in NAMES.split())
+
+
+mallinfo2 = ctypes.CFUNCTYPE(Heap)(("mallinfo2", ctypes.CDLL(None)))
+
+
+def memory():
+    """Resident bytes, and those in use: a leak may fit in what earlier tests have freed."""
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+    heap = mallinfo2()
+    return np.array([resident, heap.uordblks + heap.hblkhd, 16 * sys.getallocatedblocks()])
+
+
 def growth(step):
-    def resident_bytes_after(count):
+    def memory_after(count):
         for _ in range(count):
             step()
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+        gc.collect()
+        return memory()
 
-    early = resident_bytes_after(WARM_UP)
-    return resident_bytes_after(STEPS) - early
+    early = memory_after(WARM_UP)
+    return max(memory_after(STEPS) - early)
 
 
 def images():
@@ -57,9 +76,12 @@ def start_training(output, exe):
     return loss
 
 
-def test_the_measure_sees_a_small_leak():
-    kept = []
-    assert growth(lambda: kept.append(bytearray(600)) if len(kept) < 20_000 else 0) > MOST_GROWTH
+@pytest.mark.parametrize("allocate", [object, lambda: bytearray(600)])
+def test_the_measure_sees_a_small_leak(allocate):
+    kept = [allocate() for _ in range(2 * (WARM_UP + STEPS))]
+    kept[::2] = [None] * (WARM_UP + STEPS)  # Leaves resident holes.
+    holes = iter(range(0, len(kept), 2))
+    assert growth(lambda: kept.__setitem__(next(holes), allocate())) > MOST_GROWTH
 
 
 @pytest.mark.parametrize("model", [images, sequences, loops])
