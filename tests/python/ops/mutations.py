@@ -110,7 +110,7 @@ def change_elements(random, value):
     array = value.array.copy()
     for _ in range(random.choice([1, 1, 8]) if array.size else 0):
         element = random.choice(FLOATS) if array.dtype.kind == "f" else integer(random, wide=True)
-        array.flat[random.randrange(array.size)] = converted(element, array.dtype)
+        array.reshape(-1)[random.randrange(array.size)] = converted(element, array.dtype)
     return replace(value, array=array)
 
 
