@@ -17,7 +17,7 @@ Value RowIndex(Value index) {
 // Only Paddle 2.x has an axis. One that comes from a tensor must be known when the op is compiled.
 int64_t GatherAxis(const Lowering& op) {
   if (!op.Has("Axis")) return op.In("X").Axis(op.Int("axis"));
-const std::optional<int64_t> axis =
+  const std::optional<int64_t> axis =
       Fix(ValueToSizes(op.Number("axis", "Axis", DType::kInt64))[0]);
   Require<ErrorKind::kUnimplemented>(axis.has_value(), "Axis must be a constant.");
   return op.In("X").Axis(*axis);
