@@ -3,6 +3,7 @@
 
 #include "paddle/backends/cpu/dispatch.h"
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/line_walk.h"
 #include "paddle/backends/cpu/map_routine.h"
 #include "paddle/base/thread_pool.h"
 
@@ -22,17 +23,6 @@ struct Tables {
 template <typename Visitor>
 Kernel VisitIndexType(const BoundNode& node, Visitor visit) {
   return node.input_dtype(0) == DType::kInt32 ? visit(int32_t()) : visit(int64_t());
-}
-
-// Calls visit(table, rows) for each table that `range` reaches, when every table has `size` rows.
-template <typename Visitor>
-void ForEachTable(Range range, int64_t size, const Visitor& visit) {
-  while (range.size() > 0) {
-    const int64_t row = range.begin % size;
-    const int64_t count = std::min(range.size(), size - row);
-    visit(range.begin / size, Range{row, row + count});
-    range.begin += count;
-  }
 }
 
 // Copies the rows of one table that `range` of its indices name.
@@ -96,7 +86,7 @@ Kernel BindGather(const BoundNode& node) {
                       buffers.out<T>() + table * tables.k * tables.width, range);
         };
         ParallelFor(tables.batch * tables.k, 10 + 0.5 * static_cast<double>(tables.width),
-                    [&](Range range) { ForEachTable(range, tables.k, gather); });
+                    [&](Range range) { ForEachLineOf(range, tables.k, gather); });
       }};
     });
   });
@@ -139,8 +129,8 @@ Kernel BindScatter(const BoundNode& node) {
       const int parts =
           PartsFor(0.1 * touched * static_cast<double>(tables.batch * row_bytes), total);
       RunParts(parts, [&](int part) {
-        ForEachTable(PartOf(total, part, parts), tables.n,
-                     [&](int64_t table, Range rows) { scatter(buffers, table, rows); });
+        ForEachLineOf(PartOf(total, part, parts), tables.n,
+                      [&](int64_t table, Range rows) { scatter(buffers, table, rows); });
       });
     }};
   });

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "paddle/backends/cpu/kernels.h"
+#include "paddle/backends/cpu/line_walk.h"
 #include "paddle/backends/cpu/loop_nest.h"
 #include "paddle/backends/cpu/vector/routines.h"
 #include "paddle/backends/cpu/workspace.h"
@@ -90,15 +91,12 @@ Kernel BindReduce(const BoundNode& node) {
   };
   const auto run = [=](const Buffers& buffers) {
     RunParts(parts, [&](int part) {
-      for (Range todo = PartOf(results, part, parts); todo.size() > 0;) {
-        const int64_t column = todo.begin % kept.columns();
-        const int64_t count = std::min(todo.size(), kept.columns() - column);
-        const int64_t offset =
-            kept.LineOffset(0, todo.begin / kept.columns()) + column * kept.column_stride(0);
-        reduce(buffers.in() + offset * size, count, buffers.out() + todo.begin * size,
+      ForEachLineOf(PartOf(results, part, parts), kept.columns(), [&](int64_t line, Range columns) {
+        const int64_t from = kept.LineOffset(0, line) + columns.begin * kept.column_stride(0);
+        const int64_t to = line * kept.columns() + columns.begin;
+        reduce(buffers.in() + from * size, columns.size(), buffers.out() + to * size,
                scratch.In(buffers, part));
-        todo.begin += count;
-      }
+      });
     });
   };
   return {run, layout.workspace()};
