@@ -252,7 +252,7 @@ def test_layer_norm_after_a_sum_that_broadcasts(check):
 
 @pytest.mark.parametrize("classes", [1, 5, 1003])
 @pytest.mark.parametrize("smoothing", [None, "uniform", "prior"])
-def test_the_one_hot_matrix_is_never_built(check, classes, smoothing):
+def test_the_one_hot_matrix_is_never_built(check, pytestconfig, classes, smoothing):
     labels = np.random.default_rng(0).integers(classes + 1, size=(40, 1))
     prior = np.arange(classes) / classes**2
 
@@ -270,7 +270,8 @@ def test_the_one_hot_matrix_is_never_built(check, classes, smoothing):
         return -(target * np.log(softmax(x))).sum(-1, keepdims=True)
 
     graph = check(layer, reference, x=(40, classes), label=labels, prior=prior)
-    assert {"softmax_loss", "loss_with_gradient"} & primitives(graph)
+    kernel = "loss_with_gradient" if pytestconfig.getoption("--place") == "cpu" else "softmax_loss"
+    assert {"softmax_loss", "loss_with_gradient"} & primitives(graph) == {kernel}
     assert not {"iota", "softmax"} & primitives(graph)
 
 
